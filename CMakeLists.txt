@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.22)
+project(Warpwise VERSION 0.1.0 LANGUAGES CXX)
+
+option(WARPWISE_WERROR "Treat warnings in the harness as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  # A learner waits for the first build, and most of the harness waits for nvcc or the GPU.
+  add_compile_options(-O1)
+endif()
+
+find_package(CLI11 2 REQUIRED)
+find_package(fmt 8 REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(GTest CONFIG QUIET)
+
+include(cmake/Targets.cmake)
+include(cmake/Cuda.cmake)
+
+add_subdirectory(harness)
+
+file(GLOB chapter_files CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/chapters"
+  "${PROJECT_SOURCE_DIR}/chapters/*/chapter.json")
+foreach(chapter_file IN LISTS chapter_files)
+  if(chapter_file MATCHES "^0*([0-9]+)")
+    list(APPEND WARPWISE_CHAPTERS ${CMAKE_MATCH_1})
+  endif()
+endforeach()
+list(REMOVE_DUPLICATES WARPWISE_CHAPTERS)
+foreach(number IN LISTS WARPWISE_CHAPTERS)
+  add_custom_target(check-chapter${number} COMMAND warpwise check ${number}
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" USES_TERMINAL VERBATIM)
+endforeach()
+
+if(GTest_FOUND)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

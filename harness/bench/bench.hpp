@@ -1,0 +1,69 @@
+/// @file
+/// `make bench`: measures the course, and writes the figures into the docs.
+/// It drives `warpwise` from outside, so it measures what a learner gets.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "course/course.hpp"
+#include "support/json_file.hpp"
+#include "support/process.hpp"
+
+namespace warpwise::bench {
+
+/// Runs `warpwise` in the course's folder.
+class Warpwise {
+ public:
+  /// What one run gave.
+  struct Run {
+    Json json;         ///< What `--json` wrote, if it was asked for.
+    std::string text;  ///< What it printed.
+    double seconds;    ///< How long it took.
+  };
+
+  /// Uses the `warpwise` beside this program.
+  explicit Warpwise(const Course& course) : root_(course.root()) {}
+  /// Runs it. Throws UserError if it exits with 2.
+  [[nodiscard]] Run run(std::vector<std::string> arguments, bool with_json = true) const;
+
+ private:
+  Path root_;
+};
+
+/// The output of a command that has to succeed. Throws UserError if it does not.
+std::string output_of(const Command& command);
+
+/// When, and on what processor and toolkit, a measurement is being taken.
+Json describe_machine();
+
+/// Checks each starter and solution `repeats` times and runs the book's experiments.
+/// Returns nothing if there is no GPU.
+std::optional<Json> measure_on_gpu(const Course& course, int repeats);
+
+/// Measures what needs no GPU.
+Json measure_on_host(const Course& course);
+
+/// A goal, and how a measurement compares with it.
+struct Target {
+  std::string what;      ///< What is measured.
+  std::string goal;      ///< What it should be.
+  std::string measured;  ///< What it is.
+  bool met;              ///< Whether that is good enough.
+};
+
+/// The targets for which `figures` has measurements.
+std::vector<Target> targets(const Json& figures);
+
+/// Pieces of Markdown by name.
+using Blocks = std::map<std::string, std::string>;
+
+/// Every table and report that the docs and the book show.
+Blocks render_blocks(const Json& figures);
+
+/// `page` with what lies between `<!-- ANCHOR: name -->` and `<!-- ANCHOR_END: name -->` replaced.
+/// Throws UserError for a name that is not in `blocks`.
+std::string fill_page(const std::string& page, const Blocks& blocks);
+
+}  // namespace warpwise::bench

@@ -1,0 +1,154 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "bench/bench.hpp"
+#include "bench/runs.hpp"
+#include "grader/statistics.hpp"
+#include "report/shape.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace warpwise::bench {
+namespace {
+
+using Row = std::vector<std::string>;
+
+// The first row is the header. The first `text_columns` are aligned left, and the rest right.
+std::string table(const std::vector<Row>& rows, std::size_t text_columns = 1) {
+  Row rule(rows.front().size(), "--:");
+  std::fill_n(rule.begin(), text_columns, "---");
+  std::string text;
+  for (const Row& row : rows) {
+    text += fmt::format("| {} |\n", fmt::join(row, " | "));
+    if (&row == &rows.front()) text += fmt::format("|{}|\n", fmt::join(rule, "|"));
+  }
+  return text;
+}
+
+std::string caption(std::string_view what, const Json& gpu) {
+  return fmt::format("\n*{}, on an {}.*\n", what, gpu["device"].get<std::string>());
+}
+
+std::string fenced(const Json& text) {
+  return fmt::format("```text\n{}\n```\n", trim(text.get<std::string>()));
+}
+
+std::string typical(const Json& checked, const char* figure, std::string_view unit) {
+  const std::vector<double> values = column(checked, figure);
+  return values.empty() ? "wrong" : rounded(median(values)).append(unit);
+}
+
+std::string ladder(const Json& gpu) {
+  std::vector<Row> rows = {{"Chapter", "Starter, of cuBLAS", "Solution, of cuBLAS", "Solution, ms",
+                            "Speedup", "Target"}};
+  bool has_estimate = false;
+  for (const Json& chapter : gpu["chapters"]) {
+    const Json& solution = chapter["solution"];
+    const Json& speed = solution["first"]["speed"];
+    const bool is_estimate = !speed.is_null() && speed["shapes"][0]["baseline_is_estimate"];
+    const char* times = is_estimate ? "x (est.)" : "x";
+    has_estimate = has_estimate || is_estimate;
+    rows.push_back(
+        {fmt::format("{}. {}", chapter["chapter"].dump(), chapter["title"].get<std::string>()),
+         typical(chapter["starter"], "percent_of_cublas", "%"),
+         typical(solution, "percent_of_cublas", "%"), typical(solution, "ms", ""),
+         typical(solution, "speedup", times), typical(solution, "target_speedup", times)});
+  }
+  return table(rows) +
+         caption(fmt::format("Medians of {} checks", gpu["chapters"][0]["solution"]["runs"].size()),
+                 gpu) +
+         (has_estimate ? "*(est.): the baseline is too slow to run at full size, so its time is "
+                         "scaled up.*\n"
+                       : "");
+}
+
+std::string sweep_table(const Json& sweep, const Json& gpu) {
+  std::vector<Row> rows = {sweep["macros"].get<Row>()};
+  for (const Json& shape : sweep["shapes"]) rows.back().push_back(to_string(shape.get<Shape>()));
+  for (const Json& variant : sweep["rows"]) {
+    rows.push_back(variant["values"].get<Row>());
+    for (std::size_t i = 0; i < variant["cells"].size(); ++i) {
+      const Json& ms = variant["cells"][i]["ms"];
+      const bool is_best =
+          std::none_of(sweep["rows"].begin(), sweep["rows"].end(), [&](const Json& other) {
+            return other["cells"][i]["ms"].is_number() && other["cells"][i]["ms"] < ms;
+          });
+      rows.back().push_back(ms.is_null() ? variant["cells"][i]["failure"].get<std::string>()
+                            : is_best    ? "**" + rounded(ms) + "**"
+                                         : rounded(ms));
+    }
+  }
+  rows.emplace_back(sweep["macros"].size()).front() = "cuBLAS";
+  for (const Json& ms : sweep["cublas_ms"]) rows.back().push_back(rounded(ms));
+  return table(rows, sweep["macros"].size()) + caption("Milliseconds, with the best in bold", gpu);
+}
+
+std::string break_even(const Json& gpu) {
+  std::vector<Row> rows = {
+      {"Elements", "One CPU core", "GPU, data already there", "GPU, with copies"}};
+  for (const Json& row : gpu["break_even"]["rows"]) {
+    rows.push_back({rounded(row[0]), rounded(row[1]), rounded(row[2]), rounded(row[3])});
+  }
+  return table(rows, 0) + caption("Microseconds", gpu) +
+         fmt::format("*The program's first CUDA call took another {} microseconds.*\n",
+                     rounded(gpu["break_even"]["first_call_us"]));
+}
+
+std::string machine(const Json& part) {
+  return fmt::format("CUDA {}, host processor {}, measured on {}.\n",
+                     part["toolkit"].get<std::string>(), part["processor"].get<std::string>(),
+                     part["date"].get<std::string>());
+}
+
+void add_gpu_blocks(const Json& gpu, Blocks& blocks) {
+  blocks["gpu_machine"] = gpu["device"].get<std::string>() + ", " + machine(gpu);
+  blocks["ladder"] = ladder(gpu);
+  blocks["break_even"] = break_even(gpu);
+  for (const auto& sweep : gpu["sweeps"].items())
+    blocks[sweep.key()] = sweep_table(sweep.value(), gpu);
+  for (const Json& chapter : gpu["chapters"]) {
+    for (const char* which : {"starter", "solution"}) {
+      blocks[fmt::format("{}_{}", which, chapter["chapter"].dump())] =
+          fenced(chapter[which]["first"]["report"]);
+    }
+  }
+}
+
+void add_host_blocks(const Json& host, Blocks& blocks) {
+  blocks["host_machine"] = machine(host);
+  for (const auto& loops : host["loops"].items())
+    blocks[loops.key() + "_loops"] = fenced(loops.value());
+}
+
+}  // namespace
+
+Blocks render_blocks(const Json& figures) {
+  Blocks blocks;
+  if (figures.contains("gpu")) add_gpu_blocks(figures["gpu"], blocks);
+  if (figures.contains("host")) add_host_blocks(figures["host"], blocks);
+  std::vector<Row> rows = {{"What", "Target", "Measured", "Met"}};
+  for (const Target& target : targets(figures)) {
+    rows.push_back({target.what, target.goal, target.measured, target.met ? "yes" : "**no**"});
+  }
+  blocks["targets"] = table(rows);
+  return blocks;
+}
+
+std::string fill_page(const std::string& page, const Blocks& blocks) {
+  std::string filled;
+  std::string open_anchor;
+  for (const std::string& line : split(page, '\n')) {
+    if (line == fmt::format("<!-- ANCHOR_END: {} -->", open_anchor)) open_anchor.clear();
+    if (!open_anchor.empty()) continue;
+    filled += line + '\n';
+    if (!line.starts_with("<!-- ANCHOR: ")) continue;
+    open_anchor = words(line).at(2);
+    const auto block = blocks.find(open_anchor);
+    if (block == blocks.end()) throw UserError("there are no figures called " + open_anchor);
+    filled += '\n' + block->second + '\n';
+  }
+  if (!open_anchor.empty()) throw UserError("the anchor " + open_anchor + " is never closed");
+  return filled;
+}
+
+}  // namespace warpwise::bench

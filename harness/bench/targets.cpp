@@ -1,0 +1,74 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "bench/bench.hpp"
+#include "bench/runs.hpp"
+#include "grader/statistics.hpp"
+
+namespace warpwise::bench {
+namespace {
+
+const std::map<int, double> kPercentOfCublas = {{2, 85}, {3, 11}, {5, 11.5}, {6, 17}};
+
+Target at_most(const std::string& what, double measured, double goal, std::string_view unit) {
+  return {what, fmt::format("at most {}{}", goal, unit), fmt::format("{:.2f}{}", measured, unit),
+          measured <= goal};
+}
+
+Target verdicts(const Json& chapters) {
+  int total = 0;
+  int as_expected = 0;
+  for (const Json& chapter : chapters) {
+    const Json& starter_runs = chapter["starter"]["runs"];
+    for (const Json& run : starter_runs) {
+      const bool fails = run["verdict"] == "too-slow" || run["verdict"] == "wrong";
+      if (fails && run["verdict"] == starter_runs[0]["verdict"]) ++as_expected;
+      ++total;
+    }
+    for (const Json& run : chapter["solution"]["runs"]) {
+      if (run["verdict"] == "pass") ++as_expected;
+      ++total;
+    }
+  }
+  return {"Starters fail the same way, solutions pass", "every check",
+          fmt::format("{} of {}", as_expected, total), as_expected == total};
+}
+
+void add_gpu_targets(const Json& chapters, std::vector<Target>& targets) {
+  targets.push_back(verdicts(chapters));
+  double widest_range = 0;
+  double longest_check = 0;
+  for (const Json& chapter : chapters) {
+    for (const char* which : {"starter", "solution"}) {
+      longest_check = std::max(longest_check, quantile(column(chapter[which], "seconds"), 1));
+    }
+    const std::vector<double> percents = column(chapter["solution"], "percent_of_cublas");
+    if (percents.empty()) continue;  // the verdicts have already missed their target
+    for (const std::vector<double>& ratios : {percents, column(chapter["solution"], "speedup")}) {
+      widest_range = std::max(widest_range, 100 * (quantile(ratios, 1) / quantile(ratios, 0) - 1));
+    }
+    const auto goal = kPercentOfCublas.find(chapter["chapter"]);
+    if (goal == kPercentOfCublas.end()) continue;
+    const double worst = quantile(percents, 0);
+    targets.push_back({fmt::format("Chapter {}'s solution against cuBLAS, worst run", goal->first),
+                       fmt::format("at least {}%", goal->second), fmt::format("{:.1f}%", worst),
+                       worst >= goal->second});
+  }
+  targets.push_back(at_most("Range of a solution's speed ratios, widest", widest_range, 2, "%"));
+  targets.push_back(at_most("Edit to verdict on the GPU, longest", longest_check, 10, " s"));
+}
+
+}  // namespace
+
+std::vector<Target> targets(const Json& figures) {
+  std::vector<Target> all;
+  if (figures.contains("gpu")) add_gpu_targets(figures["gpu"]["chapters"], all);
+  if (figures.contains("host")) {
+    all.push_back(
+        at_most("First build on two cores", figures["host"]["first_build_seconds"], 120, " s"));
+  }
+  return all;
+}
+
+}  // namespace warpwise::bench

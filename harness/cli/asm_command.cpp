@@ -1,0 +1,60 @@
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "grader/assembly.hpp"
+#include "grader/rejection.hpp"
+#include "grader/runner_process.hpp"
+#include "render/terminal_report.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace warpwise::cli {
+namespace {
+
+int architecture_of_card(const Toolchain& tools) {
+  const int fallback = CompileOptions{}.architecture;
+  try {
+    const RunnerProcess runner(tools.gpu_runner, Seconds{1});
+    return runner.device().value_or(Device{.architecture = fallback}).architecture;
+  } catch (const RunnerLost&) {
+    return fallback;
+  }
+}
+
+}  // namespace
+
+Status run_asm(const Course& course, const AsmArguments& arguments) {
+  const Chapter chapter = course.chapter(arguments.subject.chapter);
+  const Source source(arguments.subject.file_in(chapter));
+  const Toolchain tools = Toolchain::in_build_folder(program_folder());
+  const Palette palette = Palette::for_standard_output();
+  const int architecture =
+      arguments.architecture ? *arguments.architecture : architecture_of_card(tools);
+
+  Compilation compiled(tools, source, {.architecture = architecture});
+  try {
+    compiled.finish();
+  } catch (const Rejection& rejection) {
+    fmt::print("{}", render_findings(rejection.findings, palette));
+    return kNotPassed;
+  }
+
+  std::string listings =
+      fmt::format("{}, compiled for sm_{}\n\n", printable(source.at(0).file), architecture);
+  std::string loops;
+  const auto add = [&](const std::string& language, const std::vector<KernelListing>& kernels) {
+    if (!arguments.loops_only)
+      listings += render_listing(language, kernels, split(source.text(), '\n'), palette);
+    loops += render_loops(language, kernels, palette);
+  };
+  if (!arguments.sass_only) add("PTX", read_ptx(compiled.ptx()));
+  const auto sass = arguments.ptx_only ? std::nullopt : disassemble(compiled, tools);
+  if (sass) add("SASS", *sass);
+  fmt::print("{}{}", listings, loops);
+
+  if (sass || arguments.ptx_only) return kPassed;
+  throw UserError(
+      fmt::format("the SASS needs nvdisasm. `make asm-chapter{}` gets it", chapter.number));
+}
+
+}  // namespace warpwise::cli

@@ -1,0 +1,73 @@
+/// @file
+/// The commands of `warpwise`. Each has its own file and returns the exit status.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "course/course.hpp"
+
+namespace warpwise::cli {
+
+/// The exit statuses. Scripts rely on them.
+enum Status : int { kPassed = 0, kNotPassed = 1, kWrongCall = 2, kInconclusive = 3 };
+
+/// Which chapter, and which file for it.
+struct Subject {
+  int chapter = 0;                  ///< The chapter's number.
+  std::optional<std::string> file;  ///< `--file`
+  bool starter = false;             ///< `--starter`
+  bool solution = false;            ///< `--solution`
+
+  /// The file that is meant: the learner's exercise unless an option says otherwise.
+  [[nodiscard]] Path file_in(const Chapter& loaded) const;
+};
+
+/// Throws UserError unless a report can be written to `file` without destroying source code.
+void require_safe_output(const Path& file, const Path& checked_file);
+
+/// The arguments of `warpwise check`.
+struct CheckArguments {
+  Subject subject;                    ///< What to check.
+  std::string backend = "auto";       ///< `--backend`
+  std::optional<std::uint32_t> seed;  ///< `--seed`
+  std::optional<std::string> json;    ///< `--json`
+};
+
+/// Checks an exercise.
+Status run_check(const Course& course, const CheckArguments& arguments);
+
+/// The arguments of `warpwise hint`.
+struct HintArguments {
+  int chapter = 0;   ///< The chapter's number.
+  bool all = false;  ///< `--all`
+};
+
+/// Shows the hints seen so far, and one more.
+Status run_hint(const Course& course, const HintArguments& arguments);
+
+/// The arguments of `warpwise sweep`.
+struct SweepArguments {
+  Subject subject;                    ///< What to time.
+  std::vector<std::string> settings;  ///< Each `NAME=value,value`.
+  std::optional<std::string> json;    ///< `--json`
+};
+
+/// Times an exercise with several settings of its macros.
+Status run_sweep(const Course& course, const SweepArguments& arguments);
+
+/// The arguments of `warpwise asm`.
+struct AsmArguments {
+  Subject subject;                  ///< What to list.
+  bool ptx_only = false;            ///< `--ptx`
+  bool sass_only = false;           ///< `--sass`
+  bool loops_only = false;          ///< `--loops`
+  std::optional<int> architecture;  ///< `--arch`
+};
+
+/// Prints an exercise's PTX and SASS.
+Status run_asm(const Course& course, const AsmArguments& arguments);
+
+}  // namespace warpwise::cli

@@ -1,0 +1,109 @@
+// warpwise: parses the command line. Only this file includes CLI11, which is slow to compile.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+
+#include "cli/commands.hpp"
+#include "support/error.hpp"
+#include "support/interrupt.hpp"
+#include "support/text.hpp"
+
+namespace warpwise::cli {
+namespace {
+
+// CLI11 would read the 08 of a chapter's folder as octal, and -1 as a large unsigned number.
+CLI::Validator decimal() {
+  return {[](std::string& text) -> std::string {
+            if (text.empty() || text.find_first_not_of("0123456789") != std::string::npos) {
+              return fmt::format("\"{}\" is not a whole number", text);
+            }
+            text.erase(0, std::min(text.find_first_not_of('0'), text.size() - 1));
+            return "";
+          },
+          ""};
+}
+
+void add_chapter(CLI::App& command, int& number) {
+  command.add_option("chapter", number, "The chapter's number")->required()->transform(decimal());
+}
+
+void add_subject(CLI::App& command, Subject& subject) {
+  add_chapter(command, subject.chapter);
+  auto* file = command.add_option("--file", subject.file, "Use this file in place of exercise.cu");
+  auto* starter = command.add_flag("--starter", subject.starter, "Use the exercise as handed out");
+  auto* solution = command.add_flag("--solution", subject.solution, "Use the chapter's solution");
+  file->excludes(starter)->excludes(solution);
+  starter->excludes(solution);
+}
+
+int run_command_line(int argc, char** argv) {
+  CLI::App app("A CUDA course that grades itself.", "warpwise");
+  app.set_version_flag("--version", "warpwise " WARPWISE_VERSION);
+  app.require_subcommand(0, 1);
+
+  CheckArguments check;
+  auto* check_command = app.add_subcommand("check", "Check, time and grade an exercise");
+  add_subject(*check_command, check.subject);
+  check_command->add_option("--backend", check.backend, "Where to run it")
+      ->check(CLI::IsMember({"auto", "gpu", "sim"}));
+  check_command->add_option("--seed", check.seed, "Repeat an earlier check's inputs")
+      ->transform(decimal());
+  check_command->add_option("--json", check.json, "Also write the result to this file");
+
+  HintArguments hint;
+  auto* hint_command = app.add_subcommand("hint", "Show one more of a chapter's hints");
+  add_chapter(*hint_command, hint.chapter);
+  hint_command->add_flag("--all", hint.all, "Show them all, without noting it");
+
+  SweepArguments sweep;
+  auto* sweep_command = app.add_subcommand("sweep", "Time an exercise with several macro settings");
+  add_subject(*sweep_command, sweep.subject);
+  sweep_command->add_option("settings", sweep.settings, "Such as BLOCK_X=8,32 BLOCK_Y=4,8");
+  sweep_command->add_option("--json", sweep.json, "Also write the table to this file");
+
+  AsmArguments assembly;
+  auto* asm_command = app.add_subcommand("asm", "Print an exercise's PTX and SASS");
+  add_subject(*asm_command, assembly.subject);
+  auto* ptx_only = asm_command->add_flag("--ptx", assembly.ptx_only, "Only the PTX");
+  asm_command->add_flag("--sass", assembly.sass_only, "Only the SASS")->excludes(ptx_only);
+  asm_command->add_flag("--loops", assembly.loops_only, "Only the summary of each loop");
+  asm_command->add_option("--arch", assembly.architecture, "Compile for another card, such as 80")
+      ->transform(decimal());
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kPassed : kWrongCall;
+  }
+  if (app.get_subcommands().empty()) {
+    fmt::print(stderr, "{}", app.help());
+    return kWrongCall;
+  }
+
+  const Course course = Course::locate(std::filesystem::current_path(), WARPWISE_SOURCE_FOLDER);
+  if (check_command->parsed()) return run_check(course, check);
+  if (hint_command->parsed()) return run_hint(course, hint);
+  if (sweep_command->parsed()) return run_sweep(course, sweep);
+  return run_asm(course, assembly);
+}
+
+}  // namespace
+}  // namespace warpwise::cli
+
+int main(int argc, char** argv) {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);  // keeps a report ahead of an error that follows it
+  warpwise::catch_interrupts();
+  try {
+    return warpwise::cli::run_command_line(argc, argv);
+  } catch (const warpwise::Interrupted&) {
+    std::fputs(
+        "\nwarpwise: interrupted. Your files are untouched; run it again when you are ready.\n",
+        stderr);
+    warpwise::die_of_interrupt();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "warpwise: %s\n", warpwise::printable(error.what()).c_str());
+    return warpwise::cli::kWrongCall;
+  }
+}

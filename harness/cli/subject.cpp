@@ -1,0 +1,35 @@
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "support/error.hpp"
+
+namespace warpwise::cli {
+
+Path Subject::file_in(const Chapter& loaded) const {
+  if (file) return *file;
+  if (starter) return loaded.starter;
+  if (solution) return loaded.solution;
+  if (!std::filesystem::exists(loaded.exercise)) {
+    throw UserError(fmt::format("{} is missing. To start afresh, copy {} there",
+                                display_path(loaded.exercise), display_path(loaded.starter)));
+  }
+  return loaded.exercise;
+}
+
+void require_safe_output(const Path& file, const Path& checked_file) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const Path target = fs::weakly_canonical(file, ignored);
+  if (target.extension() == ".cu" || target.extension() == ".cuh" ||
+      target.filename() == "chapter.json" || fs::equivalent(file, checked_file, ignored)) {
+    throw UserError(fmt::format("a report would overwrite {}. Give it a name such as result.json",
+                                file.string()));
+  }
+  if (file.empty() || fs::is_directory(file) ||
+      !fs::is_directory(fs::absolute(file).parent_path())) {
+    throw UserError(
+        fmt::format("cannot write \"{}\": name a file in a folder that exists", file.string()));
+  }
+}
+
+}  // namespace warpwise::cli

@@ -1,0 +1,3 @@
+warpwise_library(course
+  SOURCES chapter.cpp course.cpp progress.cpp signature.cpp
+  USES warpwise_support)

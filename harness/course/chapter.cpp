@@ -1,0 +1,176 @@
+#include "course/chapter.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "support/error.hpp"
+#include "support/json_file.hpp"
+#include "support/text.hpp"
+
+namespace warpwise {
+namespace {
+
+constexpr int kChapterFormat = 1;
+constexpr int kLargestCount = std::numeric_limits<int>::max();
+
+// A value in chapter.json that knows where it is, so that every complaint names its field.
+class Field {
+ public:
+  Field(const Json& value, std::string file, std::string path)
+      : value_(&value), file_(std::move(file)), path_(std::move(path)) {}
+
+  void require(bool holds, std::string_view complaint) const {
+    if (holds) return;
+    throw UserError(fmt::format("{}: {} {}", file_, path_.empty() ? "the file" : path_, complaint));
+  }
+
+  // A misspelt key would otherwise switch a rule off without a word.
+  void allow_only(const std::vector<std::string_view>& keys) const {
+    require(value_->is_object(), "must be an object");
+    for (const auto& item : value_->items()) {
+      require(std::find(keys.begin(), keys.end(), item.key()) != keys.end(),
+              fmt::format("has the unknown key \"{}\". It may have: {}", item.key(),
+                          fmt::join(keys, ", ")));
+    }
+  }
+
+  [[nodiscard]] std::optional<Field> find(const std::string& key) const {
+    if (!value_->contains(key) || value_->at(key).is_null()) return {};
+    return Field(value_->at(key), file_, path_.empty() ? key : path_ + "." + key);
+  }
+
+  Field operator[](const std::string& key) const {
+    const std::optional<Field> field = find(key);
+    require(field.has_value(), fmt::format("lacks the key \"{}\"", key));
+    return field.value();
+  }
+
+  [[nodiscard]] std::vector<Field> items() const {
+    require(value_->is_array() && !value_->empty(), "must be a list that is not empty");
+    std::vector<Field> fields;
+    for (const Json& item : *value_) {
+      fields.emplace_back(item, file_, fmt::format("{}[{}]", path_, fields.size()));
+    }
+    return fields;
+  }
+
+  [[nodiscard]] std::string text() const {
+    require(value_->is_string() && !value_->get<std::string>().empty(), "must be some text");
+    return value_->get<std::string>();
+  }
+
+  [[nodiscard]] std::string text_or_number() const {
+    return value_->is_number() ? fmt::format("{}", number()) : text();
+  }
+
+  [[nodiscard]] double number() const {
+    require(value_->is_number(), "must be a number");
+    return value_->get<double>();
+  }
+
+  [[nodiscard]] int count() const {
+    const double value = number();
+    require(value >= 1 && value <= kLargestCount && value == std::floor(value),
+            "must be a whole number from 1 to 2^31 - 1");
+    return static_cast<int>(value);
+  }
+
+  [[nodiscard]] bool flag() const {
+    require(value_->is_boolean(), "must be true or false");
+    return value_->get<bool>();
+  }
+
+ private:
+  const Json* value_;
+  std::string file_;
+  std::string path_;
+};
+
+Signature read_function(const Field& field) {
+  if (const Signature* signature = find_signature(field.text())) return *signature;
+  std::vector<std::string> names;
+  for (const Signature& signature : all_signatures()) names.push_back(signature.name);
+  field.require(false, fmt::format("must be one of: {}", fmt::join(names, ", ")));
+  return {};
+}
+
+std::vector<std::vector<int>> read_shapes(const Field& list, const Signature& function) {
+  std::vector<std::vector<int>> shapes;
+  for (const Field& field : list.items()) {
+    std::vector<int>& shape = shapes.emplace_back();
+    for (const Field& size : field.items()) shape.push_back(size.count());
+    field.require(shape.size() == function.sizes.size(),
+                  fmt::format("must be [{}]", fmt::join(function.sizes, ", ")));
+    for (const std::vector<std::size_t>& array : function.arrays) {
+      double elements = 1;
+      for (const std::size_t position : array) elements *= shape[position];
+      field.require(elements <= kLargestCount, "makes an array of 2^31 elements or more");
+    }
+  }
+  return shapes;
+}
+
+Rules read_rules(const Field& field) {
+  field.allow_only({"max_blocks", "tensor_cores"});
+  Rules rules;
+  if (const auto cap = field.find("max_blocks")) rules.max_blocks = cap->count();
+  if (const auto allowed = field.find("tensor_cores")) rules.tensor_cores = allowed->flag();
+  return rules;
+}
+
+SweepPlan read_sweep(const Field& field) {
+  field.allow_only({"macros", "variants"});
+  SweepPlan plan;
+  for (const Field& macro : field["macros"].items()) plan.macros.push_back(macro.text());
+  for (const Field& variant : field["variants"].items()) {
+    std::vector<std::string>& values = plan.variants.emplace_back();
+    for (const Field& value : variant.items()) values.push_back(value.text_or_number());
+    variant.require(values.size() == plan.macros.size(), "must have one value for each macro");
+  }
+  return plan;
+}
+
+}  // namespace
+
+Chapter load_chapter(const Path& folder) {
+  const Path file = folder / "chapter.json";
+  const Json json = read_json_file(file, kChapterFormat);
+  const Field top(json, display_path(file), "");
+  top.allow_only({"format", "title", "problem", "shapes", "timed_shapes", "target", "baseline",
+                  "rules", "sweep", "hints"});
+
+  Chapter chapter;
+  chapter.number = leading_integer(folder.filename().string()).value_or(0);
+  chapter.title = top["title"].text();
+  chapter.function = read_function(top["problem"]);
+  chapter.shapes = read_shapes(top["shapes"], chapter.function);
+  chapter.timed_shapes = read_shapes(top["timed_shapes"], chapter.function);
+  for (const Field& hint : top["hints"].items()) chapter.hints.push_back(hint.text());
+  if (const auto rules = top.find("rules")) chapter.rules = read_rules(*rules);
+  if (const auto sweep = top.find("sweep")) chapter.sweep = read_sweep(*sweep);
+
+  top["target"].allow_only({"share_of_solution"});
+  const Field share = top["target"]["share_of_solution"];
+  chapter.target_share = share.number();
+  share.require(chapter.target_share > 0 && chapter.target_share <= 1,
+                "must be above 0 and at most 1");
+
+  const Path root = folder.parent_path().parent_path();
+  chapter.exercise = folder / "exercise.cu";
+  chapter.starter = folder / ".original" / "exercise.cu";
+  chapter.solution = root / "solutions" / folder.filename() / "solution.cu";
+  chapter.baseline = chapter.starter;
+  chapter.baseline_name = "the starter";
+  if (const auto baseline = top.find("baseline")) {
+    baseline->allow_only({"file", "name"});
+    chapter.baseline = root / (*baseline)["file"].text();
+    chapter.baseline_name = (*baseline)["name"].text();
+  }
+  return chapter;
+}
+
+}  // namespace warpwise

@@ -1,0 +1,49 @@
+/// @file
+/// A chapter's files and its `chapter.json`, which `docs/chapters.md` describes.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "course/signature.hpp"
+#include "support/files.hpp"
+
+namespace warpwise {
+
+/// What a passing kernel may not do, beyond using a library.
+struct Rules {
+  std::optional<std::uint64_t> max_blocks{};  ///< A cap on all of one call's launches together.
+  bool tensor_cores = false;                  ///< Whether they are allowed.
+};
+
+/// Settings of macros to compile a file with.
+struct SweepPlan {
+  std::vector<std::string> macros{};                 ///< Their names.
+  std::vector<std::vector<std::string>> variants{};  ///< For each variant, a value for each macro.
+};
+
+/// One chapter.
+struct Chapter {
+  int number = 0;                                ///< From the folder's name.
+  std::string title{};                           ///< Without the number.
+  Signature function{};                          ///< What the exercise defines.
+  std::vector<std::vector<int>> shapes{};        ///< Checked for the right answer.
+  std::vector<std::vector<int>> timed_shapes{};  ///< Timed, and checked as well.
+  double target_share = 0;                       ///< The share of the solution's speed that passes.
+  Rules rules{};                                 ///< What it forbids.
+  std::vector<std::string> hints{};              ///< Each gives away more.
+  SweepPlan sweep{};                             ///< What `warpwise sweep` tries by default.
+  std::string baseline_name{};                   ///< The baseline in words: "the starter".
+  Path baseline{};                               ///< The file that speedups are measured against.
+  Path exercise{};                               ///< The learner's file.
+  Path starter{};                                ///< The exercise as it was handed out.
+  Path solution{};                               ///< The reference solution.
+};
+
+/// Reads the chapter in `folder`, which is `ROOT/chapters/NN-name`.
+/// Throws a UserError that names the field if `chapter.json` is not valid.
+Chapter load_chapter(const Path& folder);
+
+}  // namespace warpwise

@@ -1,0 +1,28 @@
+#include "course/signature.hpp"
+
+namespace warpwise {
+
+const std::vector<Signature>& all_signatures() {
+  static const std::vector<Signature> signatures = {
+      {"scale_columns",
+       "void scale_columns(const float* x, const float* factors, float* out, int rows, int cols)",
+       "_Z13scale_columnsPKfS0_Pfii",
+       {"rows", "cols"},
+       {{0, 1}, {1}, {0, 1}}},
+      {"sgemm",
+       "void sgemm(const float* a, const float* b, float* c, int m, int n, int k)",
+       "_Z5sgemmPKfS0_Pfiii",
+       {"m", "n", "k"},
+       {{0, 2}, {2, 1}, {0, 1}}},
+  };
+  return signatures;
+}
+
+const Signature* find_signature(std::string_view name) {
+  for (const Signature& signature : all_signatures()) {
+    if (signature.name == name) return &signature;
+  }
+  return nullptr;
+}
+
+}  // namespace warpwise

@@ -1,0 +1,131 @@
+#include "grader/check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "grader/inspect.hpp"
+#include "grader/ladder.hpp"
+#include "grader/speed.hpp"
+#include "grader/trial.hpp"
+#include "support/error.hpp"
+
+namespace warpwise {
+namespace {
+
+// Runs the shapes from the smallest up, so that the first to fail is the easiest to think about.
+// Returns those that this code is too slow for: its speed will most likely settle the check.
+std::vector<Shape> check_quick_shapes(Trial& trial, std::vector<Shape> shapes) {
+  constexpr double kTellingMs = 20;  // a shorter call may be all overhead, and predicts nothing
+  std::stable_sort(shapes.begin(), shapes.end(),
+                   [](const Shape& a, const Shape& b) { return volume(a) < volume(b); });
+  double ms_per_volume = 0;
+  std::vector<Shape> put_off;
+  for (const Shape& shape : shapes) {
+    if (ms_per_volume * volume(shape) > kLongestCallMs) {
+      put_off.push_back(shape);
+      continue;
+    }
+    const double ms = trial.time(Contestant::kLearner, shape);
+    ms_per_volume = ms > kTellingMs ? ms / volume(shape) : 0;
+  }
+  return put_off;
+}
+
+void add_findings(Result& result, const std::vector<Finding>& findings) {
+  result.findings.insert(result.findings.begin(), findings.begin(), findings.end());
+}
+
+void run_on_gpu(Trial& trial, const Chapter& chapter, Result& result) {
+  const std::vector<Shape> put_off = check_quick_shapes(trial, chapter.shapes);
+  const SpeedOutcome outcome = judge_speed(trial, chapter.timed_shapes, chapter.target_share);
+  if (outcome.verdict != Verdict::kTooSlow) {
+    for (const Shape& shape : put_off) trial.time(Contestant::kLearner, shape);
+  }
+  result.verdict = outcome.verdict;
+  result.speed = outcome.speed;
+  add_findings(result, outcome.doubts);
+}
+
+void reject(Result& result, const Rejection& rejection) {
+  result.verdict = rejection.verdict;
+  add_findings(result, rejection.findings);
+}
+
+void check_on_gpu(RunnerProcess& runner, const Device& device, const Source& source,
+                  const Chapter& chapter, const Toolchain& tools, Result& result) {
+  result.device = device.name;
+  const CompileOptions for_card{.architecture = device.architecture};
+  Compilation learner(tools, source, for_card);
+  CachedCompilation solution(tools, chapter.solution, for_card);
+  CachedCompilation baseline(tools, chapter.baseline, for_card);
+
+  Trial trial(runner, chapter, result.seed);
+  // The course's own files first: if they do not compile, the toolkit is to blame.
+  trial.set_reference(Contestant::kSolution, solution.finish());
+  trial.set_reference(Contestant::kBaseline, baseline.finish());
+  result.findings = learner.finish();
+  trial.set_learner(learner, inspect(learner, chapter));
+  try {
+    run_on_gpu(trial, chapter, result);
+  } catch (const Rejection& rejection) {
+    reject(result, rejection);
+  }
+  result.shapes_checked = trial.shapes_checked();
+  result.output = trial.output();
+}
+
+void compile_only(const std::string& why, const Source& source, const Chapter& chapter,
+                  const Toolchain& tools, Result& result) {
+  result.backend = "sim";
+  Compilation learner(tools, source, {});
+  result.findings = learner.finish();
+  inspect(learner, chapter);
+  throw Rejection(
+      Verdict::kInconclusive,
+      Finding{.kind = "not-run",
+              .severity = Severity::kWarning,
+              .message = fmt::format("Your code compiles, but it was not run: {}.", why),
+              .advice = "Run this check on a machine with an NVIDIA GPU."});
+}
+
+void run_check(const Source& source, const Chapter& chapter, const Toolchain& tools,
+               const CheckOptions& options, Result& result) {
+  if (options.backend == BackendChoice::kSim) {
+    return compile_only("this version has no simulator", source, chapter, tools, result);
+  }
+  RunnerProcess runner(tools.gpu_runner, options.call_limit);
+  if (const std::optional<Device>& device = runner.device()) {
+    return check_on_gpu(runner, *device, source, chapter, tools, result);
+  }
+  if (options.backend == BackendChoice::kGpu) {
+    throw UserError("--backend gpu needs a GPU, and " + runner.why_no_device());
+  }
+  compile_only(runner.why_no_device(), source, chapter, tools, result);
+}
+
+}  // namespace
+
+Result check(const Chapter& chapter, const Toolchain& tools, const CheckOptions& options) {
+  const Source source(options.file);
+  Result result{.chapter = chapter.number,
+                .title = chapter.title,
+                .file = source.at(0).file,
+                .backend = "gpu",
+                .seed = options.seed,
+                .baseline = chapter.baseline_name};
+  try {
+    run_check(source, chapter, tools, options, result);
+  } catch (const Rejection& rejection) {
+    reject(result, rejection);
+  } catch (const RunnerLost&) {
+    reject(result, explain_full_gpu());
+  }
+  for (Finding& finding : result.findings) {
+    if (finding.where.file.empty()) finding.where.file = result.file;
+    if (finding.where.file == result.file) finding.source_line = source.line(finding.where.line);
+  }
+  return result;
+}
+
+}  // namespace warpwise

@@ -1,0 +1,26 @@
+/// @file
+/// The whole of `warpwise check`: compile, run, judge.
+#pragma once
+
+#include "course/chapter.hpp"
+#include "grader/compile.hpp"
+#include "report/result.hpp"
+
+namespace warpwise {
+
+/// Where to run the exercise.
+enum class BackendChoice { kAuto, kGpu, kSim };
+
+/// What to check, and how.
+struct CheckOptions {
+  Path file{};                                   ///< The exercise. It is only ever read.
+  BackendChoice backend = BackendChoice::kAuto;  ///< Where to run it.
+  std::uint32_t seed = 0;                        ///< Decides the inputs.
+  Seconds call_limit{5};                         ///< A call that takes longer has timed out.
+};
+
+/// Checks an exercise. Whatever the exercise does becomes a verdict; only a wrong call or a broken
+/// set-up throws UserError.
+Result check(const Chapter& chapter, const Toolchain& tools, const CheckOptions& options);
+
+}  // namespace warpwise

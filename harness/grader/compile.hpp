@@ -1,0 +1,75 @@
+/// @file
+/// Compiles an exercise to a shared object with nvcc.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "grader/source.hpp"
+#include "support/process.hpp"
+
+namespace warpwise {
+
+/// The programs and folders that a check uses.
+struct Toolchain {
+  Path nvcc{};           ///< The CUDA compiler.
+  Path host_compiler{};  ///< The C++ compiler that nvcc hands host code to.
+  Path gpu_runner{};     ///< The program that runs exercises on a card.
+  Path cache{};          ///< Where compiled solutions and baselines are kept.
+
+  /// The compilers that Warpwise was built with, and the files in the folder it was built in.
+  static Toolchain in_build_folder(const Path& folder);
+};
+
+/// What to compile for.
+struct CompileOptions {
+  int architecture = 90;               ///< Compute capability times ten.
+  std::vector<std::string> defines{};  ///< Each `NAME=value`.
+};
+
+/// One run of nvcc, on a copy of the source in a scratch folder. Several can run side by side.
+class Compilation {
+ public:
+  /// Starts nvcc.
+  Compilation(const Toolchain& tools, Source source, const CompileOptions& options);
+
+  /// Waits for nvcc and returns its warnings. Throws Rejection if it failed.
+  std::vector<Finding> finish();
+
+  /// What is being compiled.
+  [[nodiscard]] const Source& source() const { return source_; }
+  /// The shared object.
+  [[nodiscard]] Path library() const { return folder_.path() / "exercise.so"; }
+  /// The device code's PTX.
+  [[nodiscard]] std::string ptx() const { return read_bytes(by_product(".ptx")); }
+  /// The device code's machine code.
+  [[nodiscard]] Path cubin() const { return by_product(".cubin"); }
+  /// Every file that was included, as the compiler names it.
+  [[nodiscard]] std::vector<std::string> headers() const;
+  /// The line that an offset in the shared object was compiled from; line 0 if unknown.
+  [[nodiscard]] Location locate(std::uint64_t code_offset) const;
+
+ private:
+  [[nodiscard]] Path by_product(std::string_view extension) const;
+
+  Source source_;
+  ScratchFolder folder_;
+  Child nvcc_;
+};
+
+/// A solution or a baseline. It is compiled once for each text, toolkit and card.
+class CachedCompilation {
+ public:
+  /// Starts nvcc, unless the cache has the result.
+  CachedCompilation(const Toolchain& tools, const Path& file, const CompileOptions& options);
+
+  /// The shared object. Throws UserError if the course's own file does not compile.
+  Path finish();
+
+ private:
+  Path library_;
+  std::optional<Compilation> compilation_;
+};
+
+}  // namespace warpwise

@@ -1,0 +1,83 @@
+#include <fmt/core.h>
+
+#include "grader/explain.hpp"
+#include "support/text.hpp"
+
+namespace warpwise {
+namespace {
+
+std::string last(int count, std::string_view noun) {
+  return count == 1 ? fmt::format("the last {}", noun)
+                    : fmt::format("the last {} {}s", count, noun);
+}
+
+std::string edge_advice(const Mismatch& mismatch) {
+  const auto [rows, cols] = mismatch.edge;
+  const std::string place = rows == 0   ? last(cols, "column")
+                            : cols == 0 ? last(rows, "row")
+                                        : last(rows, "row") + " and " + last(cols, "column");
+  if (mismatch.unwritten_cells < mismatch.wrong_cells) {
+    return fmt::format("Everything is right except {}. Check what threads do at the edges.", place);
+  }
+  return fmt::format(
+      "No thread wrote {}. Is the grid rounded up, and is each of its sides "
+      "computed from the matching side of the matrix?",
+      place);
+}
+
+std::string likely_cause(const CallReport& report) {
+  switch (report.mismatch.cause) {
+    case Cause::kTransposed:
+      return "Your output is the answer transposed. In a row-major matrix, (row, col) is at "
+             "row * width + col.";
+    case Cause::kRounding:
+      return "The values are close, so this is rounding only, but more than FP32 makes. Do not "
+             "pass "
+             "through half, bfloat16 or TF32. Any order of summing is fine.";
+    case Cause::kNotANumber:
+      return "The wrong cells are NaN. The check fills the output, and the memory around each "
+             "array, with NaN: does your code add to the output's old contents, or read past the "
+             "end of an input?";
+    case Cause::kEdge:
+      return edge_advice(report.mismatch);
+    case Cause::kNeverWritten:
+      return report.blocks == 0 ? "The output was never written, because no kernel was launched."
+                                : "These cells were never written. Work out which thread should "
+                                  "write the first one, and whether that thread exists.";
+    case Cause::kUnknown:
+      break;
+  }
+  return "Follow the thread that writes the first wrong cell: which elements does it read, and "
+         "have they been written by then?";
+}
+
+std::vector<std::string> picture(const Mismatch& mismatch) {
+  if (mismatch.extent == std::array{1, 1}) return {};
+  std::vector<std::string> lines = mismatch.map;
+  lines.emplace_back("(. right, X wrong, _ never written");
+  if (mismatch.map_scale != std::array{1, 1}) {
+    lines.back() +=
+        fmt::format("; a mark is {} x {} cells", mismatch.map_scale[0], mismatch.map_scale[1]);
+  }
+  lines.back() += ')';
+  return lines;
+}
+
+}  // namespace
+
+Finding explain_mismatch(const CallReport& report, const CallContext& call) {
+  const Mismatch& mismatch = report.mismatch;
+  const auto cells =
+      static_cast<std::uint64_t>(std::int64_t{mismatch.extent[0]} * mismatch.extent[1]);
+  return {.kind = "wrong-result",
+          .where = call.locate(0),
+          .message =
+              fmt::format("With {}, the output is wrong in {} of {}. The first is row {}, "
+                          "column {}: it should be {} and is {}.",
+                          call.sizes(), with_commas(mismatch.wrong_cells), counted(cells, "cell"),
+                          mismatch.first[0], mismatch.first[1], mismatch.expected, mismatch.got),
+          .picture = picture(mismatch),
+          .advice = likely_cause(report)};
+}
+
+}  // namespace warpwise

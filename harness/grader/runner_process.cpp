@@ -1,0 +1,63 @@
+#include "grader/runner_process.hpp"
+
+#include <fmt/core.h>
+
+#include "support/error.hpp"
+
+namespace warpwise {
+namespace {
+
+// For the runner's own work. Starting CUDA on a cold machine can take many seconds.
+constexpr Seconds kOwnWorkLimit{120};
+
+}  // namespace
+
+RunnerProcess::RunnerProcess(const Path& program, Seconds call_limit)
+    : child_({.arguments = {program}, .with_channel = true}), call_limit_(call_limit) {
+  try {
+    const Reply first = receive();
+    if (first.kind == Reply::Kind::kReady) device_ = first.device;
+    why_no_device_ = first.message;
+  } catch (const RunnerLost& lost) {
+    if (lost.how == RunnerLost::How::kOutOfMemory) throw;
+    throw UserError(fmt::format("{} did not start. Run `make clean` and `make`. It said: {}",
+                                display_path(program), take_output()));
+  }
+}
+
+Reply RunnerProcess::ask(const Request& request) {
+  child_.send_line(encode(request));
+  return receive();
+}
+
+Reply RunnerProcess::receive() {
+  RunnerLost lost;
+  for (;;) {
+    const Child::Event event = child_.wait(lost.in_exercise ? call_limit_ : kOwnWorkLimit);
+    if (event != Child::Event::kLine) {
+      lost.how = event == Child::Event::kTimeout ? RunnerLost::How::kTimeout
+                 : event == Child::Event::kFlood ? RunnerLost::How::kFlood
+                                                 : RunnerLost::How::kEnded;
+      lost.status = child_.status();
+      throw RunnerLost(lost);
+    }
+    Reply reply = decode_reply(child_.take_line()).value_or(Reply{.message = "a garbled reply"});
+    switch (reply.kind) {
+      case Reply::Kind::kEntering:
+      case Reply::Kind::kLeft:
+        lost.in_exercise = reply.kind == Reply::Kind::kEntering;
+        break;
+      case Reply::Kind::kCrashing:
+        lost.code_offset = reply.code_offset;
+        break;
+      case Reply::Kind::kOutOfMemory:
+        throw RunnerLost{.how = RunnerLost::How::kOutOfMemory};
+      case Reply::Kind::kFailed:
+        throw UserError("the runner failed: " + reply.message);
+      default:
+        return reply;
+    }
+  }
+}
+
+}  // namespace warpwise

@@ -1,0 +1,50 @@
+/// @file
+/// The grader's end of a runner.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "report/protocol.hpp"
+#include "support/process.hpp"
+
+namespace warpwise {
+
+/// How a runner was lost in the middle of a request. It is thrown.
+struct RunnerLost {
+  /// What happened.
+  enum class How { kEnded, kTimeout, kFlood, kOutOfMemory };
+  How how = How::kEnded;          ///< What happened.
+  bool in_exercise = false;       ///< Whether an exercise's code was running.
+  ExitStatus status{};            ///< For How::kEnded.
+  std::uint64_t code_offset = 0;  ///< Where the exercise crashed; 0 if unknown.
+};
+
+/// A runner in a child process, which ends with this object.
+class RunnerProcess {
+ public:
+  /// Starts `program` and waits until it has looked for a device. An exercise's call may take
+  /// `call_limit`. Throws RunnerLost if the device is full, and UserError if the program is broken.
+  RunnerProcess(const Path& program, Seconds call_limit);
+
+  /// The device, if there is one.
+  [[nodiscard]] const std::optional<Device>& device() const { return device_; }
+  /// Why there is none.
+  [[nodiscard]] const std::string& why_no_device() const { return why_no_device_; }
+  /// How long an exercise's call may take.
+  [[nodiscard]] Seconds call_limit() const { return call_limit_; }
+  /// Makes a request and returns the answer. Throws RunnerLost.
+  Reply ask(const Request& request);
+  /// What was printed since this was last called. It is shown, and never parsed.
+  std::string take_output() { return child_.take_output(); }
+
+ private:
+  Reply receive();
+
+  Child child_;
+  Seconds call_limit_;
+  std::optional<Device> device_;
+  std::string why_no_device_;
+};
+
+}  // namespace warpwise

@@ -1,0 +1,180 @@
+#include "grader/sweep.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <memory>
+#include <thread>
+
+#include "grader/inspect.hpp"
+#include "grader/ladder.hpp"
+#include "grader/speed.hpp"
+#include "grader/statistics.hpp"
+#include "grader/trial.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace warpwise {
+namespace {
+
+constexpr Seconds kCallLimit{5};
+
+// nvcc hands its -D options to a shell.
+void require_plain(const std::string& text, std::string_view punctuation) {
+  const bool is_plain = !text.empty() && std::all_of(text.begin(), text.end(), [&](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains(punctuation, {&c, 1});
+  });
+  if (is_plain) return;
+  throw UserError(
+      fmt::format("\"{}\" cannot be swept: use only letters, digits and {}", text, punctuation));
+}
+
+void validate(const SweepPlan& plan, const Source& source) {
+  for (const std::string& macro : plan.macros) {
+    require_plain(macro, "_");
+    if (source.first_mention(macro).line == 0) {
+      throw UserError(fmt::format("{} never uses the macro {}, so every variant would be the same",
+                                  source.at(0).file, macro));
+    }
+  }
+  for (const std::vector<std::string>& values : plan.variants) {
+    for (const std::string& value : values) require_plain(value, "_.-");
+  }
+}
+
+double median_time(Timer& timer, Contestant who, const Shape& shape) {
+  std::vector<double> times;
+  for (double spent_ms = 0; times.size() < 7 && spent_ms < kLongestCallMs;) {
+    spent_ms += times.emplace_back(timer.time(who, shape));
+  }
+  return median(times);
+}
+
+// A runner and its trial. After a failure the runner may be dead, and a new session replaces it.
+struct Session {
+  Session(const Chapter& chapter, const Toolchain& tools)
+      : runner(tools.gpu_runner, kCallLimit), trial(runner, chapter, 1) {
+    if (!runner.device()) throw UserError("a sweep needs a GPU, and " + runner.why_no_device());
+  }
+  RunnerProcess runner;
+  Trial trial;
+};
+
+class Sweeper {
+ public:
+  Sweeper(const Chapter& chapter, const Toolchain& tools, const SweepPlan& plan)
+      : chapter_(chapter), tools_(tools), session_(std::make_unique<Session>(chapter, tools)) {
+    Trial& trial = session_->trial;
+    table_ = {.chapter = chapter.number, .device = trial.device().name, .macros = plan.macros};
+    CachedCompilation solution(tools, chapter.solution, options_for({}));
+    trial.set_reference(Contestant::kSolution, solution.finish());
+    for (const Shape& timed_shape : chapter.timed_shapes) {
+      const Shape& shape = table_.shapes.emplace_back(fit_to_card(trial, timed_shape).shape);
+      table_.cublas_ms.push_back(median_time(trial, Contestant::kCublas, shape));
+    }
+  }
+
+  [[nodiscard]] CompileOptions options_for(const std::vector<std::string>& values) const {
+    CompileOptions options{.architecture = session_->trial.device().architecture};
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      options.defines.push_back(table_.macros[i] + "=" + values[i]);
+    }
+    return options;
+  }
+
+  void add_row(const std::vector<std::string>& values, Compilation& compiled) {
+    SweepRow row{.values = values};
+    try {
+      compiled.finish();
+      const std::string symbol = inspect(compiled, chapter_);
+      for (const Shape& shape : table_.shapes)
+        row.cells.push_back(measure(compiled, symbol, shape));
+    } catch (const Rejection& rejection) {
+      row.cells.assign(table_.shapes.size(), failure(rejection));
+    }
+    table_.rows.push_back(row);
+  }
+
+  [[nodiscard]] const SweepTable& table() const { return table_; }
+
+ private:
+  SweepCell measure(const Compilation& compiled, const std::string& symbol, const Shape& shape) {
+    Trial& trial = session_->trial;
+    trial.set_learner(compiled, symbol);
+    try {
+      if (climb(trial, Contestant::kLearner, shape, kLongestCallMs).shape != shape) {
+        return {.failure = "too-slow"};
+      }
+      return {.ms = median_time(trial, Contestant::kLearner, shape)};
+    } catch (const Rejection& rejection) {
+      if (rejection.verdict != Verdict::kWrong) {
+        session_.reset();
+        session_ = std::make_unique<Session>(chapter_, tools_);
+      }
+      return failure(rejection);
+    }
+  }
+
+  SweepCell failure(const Rejection& rejection) {
+    const Finding& finding = rejection.findings.front();
+    if (table_.first_failure.empty()) table_.first_failure = finding.message + " " + finding.advice;
+    return {.failure = finding.kind};
+  }
+
+  const Chapter& chapter_;
+  const Toolchain& tools_;
+  std::unique_ptr<Session> session_;
+  SweepTable table_;
+};
+
+}  // namespace
+
+SweepPlan plan_from_settings(const std::vector<std::string>& settings) {
+  SweepPlan plan{.variants = {std::vector<std::string>{}}};
+  for (const std::string& setting : settings) {
+    const std::size_t equals = setting.find('=');
+    if (equals == std::string::npos || equals + 1 == setting.size()) {
+      throw UserError(fmt::format("\"{}\" should look like BLOCK_X=8,16,32", setting));
+    }
+    const std::string macro = setting.substr(0, equals);
+    if (std::count(plan.macros.begin(), plan.macros.end(), macro) > 0) {
+      throw UserError(fmt::format("{} is set twice. Put all its values in one list", macro));
+    }
+    plan.macros.push_back(macro);
+    const std::vector<std::string> values = split(setting.substr(equals + 1), ',');
+    if (plan.variants.size() * values.size() > kMostVariants) {
+      throw UserError(fmt::format("that is over the limit of {} variants", kMostVariants));
+    }
+    std::vector<std::vector<std::string>> extended;
+    for (const std::vector<std::string>& variant : plan.variants) {
+      for (const std::string& value : values) extended.emplace_back(variant).push_back(value);
+    }
+    plan.variants = extended;
+  }
+  return plan;
+}
+
+SweepTable sweep(const Chapter& chapter, const Toolchain& tools, const Path& file,
+                 const SweepPlan& plan) {
+  const Source source(file);
+  validate(plan, source);
+  try {
+    Sweeper sweeper(chapter, tools, plan);
+    const std::size_t cores = std::max(1U, std::thread::hardware_concurrency());
+    std::deque<Compilation> compiling;
+    std::size_t started = 0;
+    for (const std::vector<std::string>& values : plan.variants) {
+      while (started < plan.variants.size() && compiling.size() < cores) {
+        compiling.emplace_back(tools, source, sweeper.options_for(plan.variants[started++]));
+      }
+      sweeper.add_row(values, compiling.front());
+      compiling.pop_front();
+    }
+    return sweeper.table();
+  } catch (const RunnerLost&) {
+    throw UserError(explain_full_gpu().what());
+  }
+}
+
+}  // namespace warpwise

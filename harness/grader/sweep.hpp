@@ -1,0 +1,22 @@
+/// @file
+/// The whole of `warpwise sweep`: times one file with several settings of its macros.
+#pragma once
+
+#include "course/chapter.hpp"
+#include "grader/compile.hpp"
+#include "report/sweep_table.hpp"
+
+namespace warpwise {
+
+/// The most variants in one sweep. Each is a run of nvcc.
+inline constexpr std::size_t kMostVariants = 64;
+
+/// Every combination of settings such as `BLOCK_X=8,16,32`. Throws UserError on a malformed one.
+SweepPlan plan_from_settings(const std::vector<std::string>& settings);
+
+/// Times each variant of `file` on each of the chapter's timed shapes. A variant that fails gets no
+/// time, and the sweep goes on. Throws UserError if there is no GPU.
+SweepTable sweep(const Chapter& chapter, const Toolchain& tools, const Path& file,
+                 const SweepPlan& plan);
+
+}  // namespace warpwise

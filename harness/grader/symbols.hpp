@@ -1,0 +1,21 @@
+/// @file
+/// Reads a shared object's symbols without loading it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+
+namespace warpwise {
+
+/// A shared object's dynamic symbols.
+struct Symbols {
+  std::vector<std::string> defined;    ///< What it offers.
+  std::vector<std::string> undefined;  ///< What it asks for, weak symbols included.
+};
+
+/// Reads a 64-bit ELF file. Throws UserError if it is not one.
+Symbols read_symbols(const Path& library);
+
+}  // namespace warpwise

@@ -1,0 +1,28 @@
+/// @file
+/// What judging speed needs from a card. Tests script one.
+#pragma once
+
+#include "report/measurement.hpp"
+
+namespace warpwise {
+
+/// Whose code is timed.
+enum class Contestant { kLearner, kSolution, kBaseline, kCublas };
+
+/// Times single calls.
+class Timer {
+ public:
+  virtual ~Timer() = default;
+
+  /// The card.
+  [[nodiscard]] virtual Device device() const = 0;
+  /// What a shape takes.
+  virtual Workload workload(const Shape& shape) = 0;
+  /// The milliseconds that one call takes, on new inputs and a cold cache.
+  /// Throws Rejection if the learner's call was not right.
+  virtual double time(Contestant who, const Shape& shape) = 0;
+  /// The share of the card's time that other programs are taking.
+  virtual double lost_share() = 0;
+};
+
+}  // namespace warpwise

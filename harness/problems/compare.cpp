@@ -1,0 +1,134 @@
+#include "problems/compare.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "problems/values.hpp"
+
+namespace warpwise {
+namespace {
+
+constexpr std::size_t kMapRows = 12;
+constexpr std::size_t kMapCols = 66;
+
+class Comparison {
+ public:
+  Comparison(std::span<const float> got, const Reference& reference, const Operand& output)
+      : got_(got),
+        reference_(reference),
+        rows_(static_cast<std::size_t>(output.rows)),
+        cols_(static_cast<std::size_t>(output.cols)) {}
+
+  [[nodiscard]] bool is_unwritten(std::size_t cell) const {
+    return std::bit_cast<std::uint32_t>(got_[cell]) == kUnwrittenBits;
+  }
+
+  template <typename Visit>
+  void for_each_wrong_cell(Visit visit) const {
+    for (std::size_t cell = 0; cell < got_.size(); ++cell) {
+      if (!matches(cell, cell)) visit(cell);
+    }
+  }
+
+  [[nodiscard]] bool is_transposed() const {
+    for (std::size_t cell = 0; cell < got_.size(); ++cell) {
+      if (!matches(cell % cols_ * rows_ + cell / cols_, cell)) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool is_all_nan() const {
+    bool all = true;
+    for_each_wrong_cell([&](std::size_t cell) { all = all && std::isnan(got_[cell]); });
+    return all;
+  }
+
+  // Short formats are off by under 1%. A term missing from a sum of up to 16,000 is off by more.
+  [[nodiscard]] bool is_rounding_only() const {
+    double squared_error = 0;
+    double squared_size = 0;
+    for_each_wrong_cell([&](std::size_t cell) {
+      squared_error += std::pow(double{got_[cell]} - reference_.values[cell], 2);
+      squared_size += std::pow(double{reference_.values[cell]}, 2);
+    });
+    return std::sqrt(squared_error) <= std::sqrt(squared_size) / 128;
+  }
+
+  // How many last rows and last columns hold all the wrong cells; {0, 0} if that is not the
+  // pattern.
+  [[nodiscard]] std::array<int, 2> wrong_edge() const {
+    std::vector<std::size_t> wrong_in_row(rows_);
+    std::vector<std::size_t> wrong_in_col(cols_);
+    for_each_wrong_cell([&](std::size_t cell) {
+      ++wrong_in_row[cell / cols_];
+      ++wrong_in_col[cell % cols_];
+    });
+    std::size_t good_rows = rows_;
+    std::size_t good_cols = cols_;
+    while (good_rows > 0 && wrong_in_row[good_rows - 1] == cols_) --good_rows;
+    while (good_cols > 0 && wrong_in_col[good_cols - 1] == rows_) --good_cols;
+    bool rest_is_right = good_rows > 0 && good_cols > 0;
+    for_each_wrong_cell([&](std::size_t cell) {
+      if (cell / cols_ < good_rows && cell % cols_ < good_cols) rest_is_right = false;
+    });
+    if (!rest_is_right) return {0, 0};
+    return {static_cast<int>(rows_ - good_rows), static_cast<int>(cols_ - good_cols)};
+  }
+
+  void draw_map(Mismatch& mismatch) const {
+    const std::size_t rows_a_mark = (rows_ + kMapRows - 1) / kMapRows;
+    const std::size_t cols_a_mark = (cols_ + kMapCols - 1) / kMapCols;
+    mismatch.map_scale = {static_cast<int>(rows_a_mark), static_cast<int>(cols_a_mark)};
+    mismatch.map.assign((rows_ - 1) / rows_a_mark + 1,
+                        std::string((cols_ - 1) / cols_a_mark + 1, '.'));
+    for_each_wrong_cell([&](std::size_t cell) {
+      char& mark = mismatch.map[cell / cols_ / rows_a_mark][cell % cols_ / cols_a_mark];
+      mark = mark == 'X' || !is_unwritten(cell) ? 'X' : '_';
+    });
+  }
+
+ private:
+  [[nodiscard]] bool matches(std::size_t got_cell, std::size_t cell) const {
+    return agrees(got_[got_cell], reference_.values[cell], reference_.scales[cell]);
+  }
+
+  std::span<const float> got_;
+  const Reference& reference_;
+  std::size_t rows_;
+  std::size_t cols_;
+};
+
+Cause likely_cause(const Comparison& comparison, const Mismatch& mismatch) {
+  const bool never_written = mismatch.unwritten_cells == mismatch.wrong_cells;
+  if (comparison.is_transposed()) return Cause::kTransposed;
+  if (comparison.is_rounding_only()) return Cause::kRounding;
+  if (!never_written && comparison.is_all_nan()) return Cause::kNotANumber;
+  if (mismatch.edge != std::array{0, 0}) return Cause::kEdge;
+  return never_written ? Cause::kNeverWritten : Cause::kUnknown;
+}
+
+}  // namespace
+
+Mismatch compare(std::span<const float> got, const Reference& reference, const Operand& output) {
+  const Comparison comparison(got, reference, output);
+  Mismatch mismatch;
+  comparison.for_each_wrong_cell([&](std::size_t cell) {
+    if (comparison.is_unwritten(cell)) ++mismatch.unwritten_cells;
+    if (mismatch.wrong_cells++ > 0) return;
+    mismatch.first = {static_cast<int>(cell) / output.cols, static_cast<int>(cell) % output.cols};
+    mismatch.got = comparison.is_unwritten(cell) ? "never written" : fmt::format("{}", got[cell]);
+    mismatch.expected = fmt::format("{}", reference.values[cell]);
+  });
+  if (mismatch.wrong_cells == 0) return mismatch;
+
+  mismatch.extent = {output.rows, output.cols};
+  mismatch.edge = comparison.wrong_edge();
+  mismatch.cause = likely_cause(comparison, mismatch);
+  comparison.draw_map(mismatch);
+  return mismatch;
+}
+
+}  // namespace warpwise

@@ -1,0 +1,144 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "render/page.hpp"
+#include "render/terminal_report.hpp"
+#include "support/text.hpp"
+
+namespace warpwise {
+namespace {
+
+constexpr std::size_t kFindingsShown = 3;
+constexpr std::size_t kOutputLinesShown = 8;
+
+std::string clipped(std::string_view text, std::size_t width) {
+  return text.size() <= width ? std::string(text) : std::string(text.substr(0, width - 3)) + "...";
+}
+
+void add_finding(Page& page, const Finding& finding) {
+  const std::string line = finding.where.line > 0 ? fmt::format(":{}", finding.where.line) : "";
+  page.line();
+  page.line(finding.severity == Severity::kError ? Tone::kBad : Tone::kUnsure,
+            fmt::format("  {}{}  {}", finding.where.file, line, finding.kind));
+  if (!finding.source_line.empty()) {
+    page.line(Tone::kFaint,
+              clipped(fmt::format("  {} | {}", finding.where.line, trim(finding.source_line)),
+                      kTerminalWidth));
+  }
+  page.paragraph(finding.message);
+  for (const std::string& row : finding.picture) page.line("    " + row);
+  page.paragraph(finding.advice);
+}
+
+void add_findings(Page& page, const std::vector<Finding>& findings) {
+  for (std::size_t i = 0; i < std::min(findings.size(), kFindingsShown); ++i) {
+    add_finding(page, findings[i]);
+  }
+  if (findings.size() > kFindingsShown) {
+    page.line();
+    page.paragraph(
+        fmt::format("And {} more; --json lists them all.", findings.size() - kFindingsShown));
+  }
+}
+
+void add_timings(Page& page, const Speed& speed) {
+  std::vector<std::vector<std::string>> rows = {
+      {"shape", "ms", "spread", "rate", "cuBLAS ms", "of roofline"}};
+  bool has_estimate = false;
+  for (const ShapeTiming& timing : speed.shapes) {
+    rows.push_back({to_string(timing.shape), rounded(timing.ms),
+                    fmt::format("{:.1f}%", timing.spread_percent),
+                    timing.memory_bound ? rounded(timing.gb_per_s) + " GB/s"
+                                        : rounded(timing.gflops) + " GFLOP/s",
+                    rounded(timing.cublas_ms), rounded(timing.percent_of_roofline) + "%"});
+    has_estimate = has_estimate || timing.baseline_is_estimate;
+  }
+  page.line();
+  page.table(rows);
+  if (speed.stopped_early) page.paragraph("Timed on a smaller shape, to spare you the wait.");
+  if (speed.shrunk) page.paragraph("The timed shapes were made smaller to suit this card.");
+  if (has_estimate) page.paragraph("The baseline's time is an estimate, from a smaller shape.");
+}
+
+void add_speed(Page& page, const Result& result, const Speed& speed) {
+  page.labelled(
+      Tone::kGood, "correct",
+      counted(static_cast<std::uint64_t>(result.shapes_checked), "shape") + " agree with cuBLAS");
+  const std::string figures = fmt::format(
+      "{} ms, {}x {} (target {}x), {}% of cuBLAS", rounded(speed.ms), rounded(speed.speedup),
+      result.baseline, rounded(speed.target_speedup), rounded(speed.percent_of_cublas));
+  if (result.verdict == Verdict::kPass) {
+    page.labelled(Tone::kGood, "fast enough", figures);
+  } else if (result.verdict == Verdict::kTooSlow) {
+    page.labelled(Tone::kBad, "too slow", figures);
+  } else {
+    page.labelled(Tone::kUnsure, "inconclusive", figures);
+  }
+  add_timings(page, speed);
+}
+
+void add_verdict(Page& page, const Result& result) {
+  if (result.speed) return add_speed(page, result, *result.speed);
+  switch (result.verdict) {
+    case Verdict::kWrong:
+      return page.labelled(
+          Tone::kBad, "wrong",
+          result.shapes_checked == 0
+              ? "on the smallest shape"
+              : fmt::format("after {} that came out right; this is the smallest that fails",
+                            counted(static_cast<std::uint64_t>(result.shapes_checked), "shape")));
+    case Verdict::kBuildError:
+      return page.labelled(Tone::kBad, "build error", "your code was not run");
+    case Verdict::kCrashed:
+      return page.labelled(Tone::kBad, "crashed", "your code did not reach its end");
+    case Verdict::kTimedOut:
+      return page.labelled(Tone::kBad, "timed out", "your code was stopped");
+    case Verdict::kRuleBroken:
+      return page.labelled(Tone::kBad, "rule broken", "your code was not timed");
+    default:
+      return page.labelled(Tone::kUnsure, "inconclusive", "this is neither a pass nor a fail");
+  }
+}
+
+void add_output(Page& page, const std::string& output) {
+  const std::vector<std::string> lines = split(output, '\n');
+  if (lines.empty()) return;
+  page.line();
+  page.paragraph("In one call, your code printed:");
+  for (std::size_t i = 0; i < std::min(lines.size(), kOutputLinesShown); ++i) {
+    page.line("  > " + clipped(lines[i], 3 * kTerminalWidth));
+  }
+  if (lines.size() > kOutputLinesShown) page.line("  > ...");
+}
+
+void add_next_step(Page& page, const Result& result) {
+  page.line();
+  if (result.verdict == Verdict::kPass) {
+    page.line(Tone::kGood, fmt::format("  Chapter {} passed.", result.chapter));
+  } else if (result.verdict == Verdict::kWrong || result.verdict == Verdict::kTooSlow) {
+    page.paragraph(fmt::format("Read chapter {0} of the book, or ask: build/warpwise hint {0}",
+                               result.chapter));
+  }
+  page.line(Tone::kFaint, fmt::format("  To repeat these inputs: --seed {}", result.seed));
+}
+
+}  // namespace
+
+std::string render_result(const Result& result, Palette palette) {
+  Page page(palette);
+  page.heading(fmt::format("Chapter {}: {}", result.chapter, result.title), result.device);
+  add_verdict(page, result);
+  add_findings(page, result.findings);
+  add_output(page, result.output);
+  add_next_step(page, result);
+  return page.text();
+}
+
+std::string render_findings(const std::vector<Finding>& findings, Palette palette) {
+  Page page(palette);
+  add_findings(page, findings);
+  return page.text();
+}
+
+}  // namespace warpwise

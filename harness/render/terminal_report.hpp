@@ -1,0 +1,32 @@
+/// @file
+/// What the commands print.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/listing.hpp"
+#include "report/result.hpp"
+#include "report/sweep_table.hpp"
+#include "support/terminal.hpp"
+
+namespace warpwise {
+
+/// The report of a check.
+std::string render_result(const Result& result, Palette palette);
+
+/// Findings on their own, for a command that could not compile the exercise.
+std::string render_findings(const std::vector<Finding>& findings, Palette palette);
+
+/// The table of a sweep, with the best time on each shape marked.
+std::string render_sweep(const SweepTable& table, Palette palette);
+
+/// Instructions under the source lines that they came from. `language` is "PTX" or "SASS".
+std::string render_listing(const std::string& language, const std::vector<KernelListing>& kernels,
+                           const std::vector<std::string>& source_lines, Palette palette);
+
+/// A table of what each innermost loop holds.
+std::string render_loops(const std::string& language, const std::vector<KernelListing>& kernels,
+                         Palette palette);
+
+}  // namespace warpwise

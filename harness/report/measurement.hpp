@@ -1,0 +1,89 @@
+/// @file
+/// What a runner observes and sends to the grader. Nothing here is a verdict.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "report/shape.hpp"
+
+namespace warpwise {
+
+/// The card that a runner found.
+struct Device {
+  std::string name{};            ///< As the driver gives it.
+  int architecture = 0;          ///< Compute capability times ten: 90 for an H100.
+  std::uint64_t free_bytes = 0;  ///< Free memory when the runner started.
+  double peak_gflops = 0;        ///< FP32 peak, from its clock and cores.
+  double peak_gb_per_s = 0;      ///< Memory peak, from its clock and bus width.
+};
+
+/// What a problem of one shape takes.
+struct Workload {
+  double flops = 0;         ///< Floating-point operations needed.
+  double bytes = 0;         ///< Bytes that must cross the memory bus at least once.
+  double memory_bytes = 0;  ///< Memory that the runner needs to run and verify it.
+};
+
+/// One call of an exercise's function, or of cuBLAS.
+struct CallRequest {
+  std::string problem{};   ///< The problem's name.
+  Shape shape{};           ///< The sizes.
+  std::uint64_t seed = 0;  ///< Decides the inputs.
+  std::string library{};   ///< The shared object to call into; empty for cuBLAS.
+  std::string symbol{};    ///< The function in it.
+};
+
+/// One kernel launch that the called function made.
+struct Launch {
+  std::array<unsigned, 3> grid{};   ///< Blocks along x, y and z.
+  std::array<unsigned, 3> block{};  ///< Threads along x, y and z.
+  std::uint64_t code_offset = 0;    ///< Where in the shared object the launch is; 0 if unknown.
+  std::string error{};              ///< CUDA's reason if it refused the launch.
+};
+
+/// The likeliest reason for wrong cells, judged from their pattern.
+enum class Cause {
+  kUnknown,       ///< No pattern stands out.
+  kNeverWritten,  ///< They still hold what the output was filled with.
+  kTransposed,    ///< The output is the transpose of the answer.
+  kNotANumber,    ///< They are NaN.
+  kRounding,      ///< They are close, but not within FP32's error.
+  kEdge,          ///< They fill the last rows, the last columns or both.
+};
+
+/// How an output differs from the reference.
+struct Mismatch {
+  std::uint64_t wrong_cells = 0;      ///< 0 when the output is right.
+  std::uint64_t unwritten_cells = 0;  ///< Those of them that were never written.
+  std::array<int, 2> extent{};        ///< The output's rows and columns.
+  std::array<int, 2> edge{};          ///< How many of the last rows and columns, for Cause::kEdge.
+  std::array<int, 2> first{};         ///< Row and column of the first wrong cell.
+  std::string got{};                  ///< Its value. Text, because JSON has no NaN.
+  std::string expected{};             ///< The reference's value for it.
+  Cause cause = Cause::kUnknown;      ///< The likeliest reason.
+  std::vector<std::string> map{};     ///< A picture: `.` right, `X` wrong, `_` never written.
+  std::array<int, 2> map_scale{};     ///< The rows and columns that one character stands for.
+};
+
+/// A write to a place that the function must leave alone.
+struct StrayWrite {
+  std::string array{};     ///< The array's name in the function's signature.
+  std::int64_t index = 0;  ///< The element; negative or at least `size` for a guard band.
+  std::int64_t size = 0;   ///< The array's elements.
+};
+
+/// Everything observed about one call.
+struct CallReport {
+  double ms = 0;                           ///< Device time.
+  std::uint64_t blocks = 0;                ///< Blocks in all of its launches.
+  std::vector<Launch> launches{};          ///< The first few launches, and the first that failed.
+  std::string api_error{};                 ///< An error that a CUDA call left behind.
+  std::string device_fault{};              ///< An error that stopped a kernel.
+  std::vector<StrayWrite> stray_writes{};  ///< At most one an array.
+  Mismatch mismatch{};                     ///< The comparison with the reference.
+};
+
+}  // namespace warpwise

@@ -1,0 +1,44 @@
+#include "report/protocol.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace warpwise {
+
+// Both ends are built together, so the encoding needs no version.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, name, architecture, free_bytes, peak_gflops,
+                                   peak_gb_per_s)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Workload, flops, bytes, memory_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallRequest, problem, shape, seed, library, symbol)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, grid, block, code_offset, error)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mismatch, wrong_cells, unwritten_cells, extent, edge, first, got,
+                                   expected, cause, map, map_scale)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StrayWrite, array, index, size)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallReport, ms, blocks, launches, api_error, device_fault,
+                                   stray_writes, mismatch)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, kind, call)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, kind, message, device, workload, report, code_offset,
+                                   lost_share)
+
+namespace {
+
+std::string one_line(const nlohmann::json& value) {
+  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+template <typename Message>
+std::optional<Message> decode(std::string_view line) {
+  try {
+    return nlohmann::json::parse(line).get<Message>();
+  } catch (const nlohmann::json::exception&) {
+    return {};
+  }
+}
+
+}  // namespace
+
+std::string encode(const Request& request) { return one_line(request); }
+std::string encode(const Reply& reply) { return one_line(reply); }
+std::optional<Request> decode_request(std::string_view line) { return decode<Request>(line); }
+std::optional<Reply> decode_reply(std::string_view line) { return decode<Reply>(line); }
+
+}  // namespace warpwise

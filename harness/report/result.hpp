@@ -1,0 +1,99 @@
+/// @file
+/// The outcome of a check. `docs/commands.md` describes its JSON.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "report/shape.hpp"
+
+namespace warpwise {
+
+/// What a check concludes.
+enum class Verdict {
+  kPass,
+  kTooSlow,
+  kWrong,
+  kBuildError,
+  kCrashed,
+  kTimedOut,
+  kRuleBroken,
+  kInconclusive
+};
+
+/// The verdict as JSON spells it.
+std::string_view to_string(Verdict verdict);
+
+/// Whether a finding fails the check.
+enum class Severity { kError, kWarning };
+
+/// A line of source.
+struct Location {
+  std::string file{};  ///< As the learner would type it.
+  int line = 0;        ///< From 1; 0 when no one line is to blame.
+};
+
+/// One thing to tell the learner.
+struct Finding {
+  std::string kind{};                    ///< Such as `wrong-result`.
+  Severity severity = Severity::kError;  ///< Whether it fails the check.
+  Location where{};                      ///< The line to blame.
+  std::string message{};                 ///< What happened.
+  std::vector<std::string> picture{};    ///< Lines to show unwrapped, such as a map of cells.
+  std::string advice{};                  ///< What to do next.
+  std::vector<Location> related{};       ///< Other lines that take part.
+  std::string source_line{};             ///< The text at `where`.
+};
+
+/// Median times on one shape.
+struct ShapeTiming {
+  Shape shape{};                      ///< The shape that was timed.
+  double ms = 0;                      ///< The learner's.
+  double spread_percent = 0;          ///< Their interquartile range, as a share of `ms`.
+  int samples = 0;                    ///< How many calls `ms` is the median of.
+  double solution_ms = 0;             ///< The chapter's solution's.
+  double cublas_ms = 0;               ///< cuBLAS's.
+  double baseline_ms = 0;             ///< The chapter's baseline's.
+  bool baseline_is_estimate = false;  ///< The baseline is so slow that its time is scaled up.
+  double gflops = 0;                  ///< Needed operations over `ms`.
+  double gb_per_s = 0;                ///< Needed bytes over `ms`.
+  bool memory_bound = false;          ///< Whether memory, not arithmetic, sets the roofline.
+  double percent_of_roofline = 0;     ///< The least possible time over `ms`.
+};
+
+/// Speed over all timed shapes. The figures are geometric means.
+struct Speed {
+  double ms = 0;                      ///< The learner's time.
+  double speedup = 0;                 ///< Over the baseline.
+  double target_speedup = 0;          ///< The speedup that passes on this card.
+  double percent_of_cublas = 0;       ///< cuBLAS's time over the learner's.
+  double percent_of_solution = 0;     ///< The solution's time over the learner's.
+  double percent_of_roofline = 0;     ///< The least possible time over the learner's.
+  bool stopped_early = false;         ///< It was too slow to be run at full size.
+  bool shrunk = false;                ///< The card is too small or too slow for the full size.
+  std::vector<ShapeTiming> shapes{};  ///< The times behind these figures.
+};
+
+/// Everything that a check found.
+struct Result {
+  int chapter = 0;                           ///< The chapter's number.
+  std::string title{};                       ///< The chapter's title.
+  std::string file{};                        ///< The file that was checked.
+  std::string backend{};                     ///< `gpu` or `sim`.
+  std::string device{};                      ///< The card's name; empty if there was none.
+  std::uint32_t seed = 0;                    ///< `--seed` with this repeats the inputs.
+  Verdict verdict = Verdict::kInconclusive;  ///< The conclusion.
+  std::vector<Finding> findings{};           ///< Errors first.
+  int shapes_checked = 0;                    ///< How many shapes gave the right answer.
+  std::string baseline{};                    ///< What the speedup is over, in words.
+  std::optional<Speed> speed{};              ///< Nothing unless it was right and was timed.
+  std::string output{};                      ///< The start of what one call printed.
+};
+
+/// The result as a JSON document.
+std::string to_json_text(const Result& result);
+
+}  // namespace warpwise

@@ -1,0 +1,108 @@
+// The JSON that `--json` writes. Programs read it, so a field is never removed or renamed.
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "report/result.hpp"
+#include "report/sweep_table.hpp"
+
+namespace warpwise {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kFormat = 1;
+
+Json describe(const Finding& finding) {
+  Json related = Json::array();
+  for (const Location& place : finding.related) {
+    related.push_back({{"file", place.file}, {"line", place.line}});
+  }
+  return {{"kind", finding.kind},
+          {"severity", finding.severity == Severity::kError ? "error" : "warning"},
+          {"file", finding.where.file},
+          {"line", finding.where.line},
+          {"message", finding.message},
+          {"advice", finding.advice},
+          {"picture", finding.picture},
+          {"related", related}};
+}
+
+Json describe(const ShapeTiming& timing) {
+  return {{"shape", timing.shape},
+          {"ms", timing.ms},
+          {"spread_percent", timing.spread_percent},
+          {"samples", timing.samples},
+          {"solution_ms", timing.solution_ms},
+          {"cublas_ms", timing.cublas_ms},
+          {"baseline_ms", timing.baseline_ms},
+          {"baseline_is_estimate", timing.baseline_is_estimate},
+          {"gflops", timing.gflops},
+          {"gb_per_s", timing.gb_per_s},
+          {"memory_bound", timing.memory_bound},
+          {"percent_of_roofline", timing.percent_of_roofline}};
+}
+
+Json describe(const SweepCell& cell) {
+  return {{"ms", cell.ms ? Json(*cell.ms) : Json()}, {"failure", cell.failure}};
+}
+
+template <typename Item>
+Json describe_all(const std::vector<Item>& items) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(describe(item));
+  return list;
+}
+
+Json describe(const Speed& speed) {
+  return {{"ms", speed.ms},
+          {"speedup", speed.speedup},
+          {"target_speedup", speed.target_speedup},
+          {"percent_of_cublas", speed.percent_of_cublas},
+          {"percent_of_solution", speed.percent_of_solution},
+          {"percent_of_roofline", speed.percent_of_roofline},
+          {"stopped_early", speed.stopped_early},
+          {"shrunk", speed.shrunk},
+          {"shapes", describe_all(speed.shapes)}};
+}
+
+std::string document(const Json& value) {
+  return value.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace
+
+std::string_view to_string(Verdict verdict) {
+  constexpr std::array kNames = {"pass",    "too-slow",  "wrong",       "build-error",
+                                 "crashed", "timed-out", "rule-broken", "inconclusive"};
+  return kNames.at(static_cast<std::size_t>(verdict));
+}
+
+std::string to_json_text(const Result& result) {
+  return document({{"format", kFormat},
+                   {"chapter", result.chapter},
+                   {"file", result.file},
+                   {"backend", result.backend},
+                   {"device", result.device},
+                   {"seed", result.seed},
+                   {"verdict", to_string(result.verdict)},
+                   {"shapes_checked", result.shapes_checked},
+                   {"findings", describe_all(result.findings)},
+                   {"speed", result.speed ? describe(*result.speed) : Json()},
+                   {"output", result.output}});
+}
+
+std::string to_json_text(const SweepTable& table) {
+  Json rows = Json::array();
+  for (const SweepRow& row : table.rows) {
+    rows.push_back({{"values", row.values}, {"cells", describe_all(row.cells)}});
+  }
+  return document({{"format", kFormat},
+                   {"chapter", table.chapter},
+                   {"device", table.device},
+                   {"macros", table.macros},
+                   {"shapes", table.shapes},
+                   {"cublas_ms", table.cublas_ms},
+                   {"rows", rows}});
+}
+
+}  // namespace warpwise

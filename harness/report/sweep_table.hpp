@@ -1,0 +1,39 @@
+/// @file
+/// The outcome of a sweep: one file, compiled and timed with several settings of its macros.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/shape.hpp"
+
+namespace warpwise {
+
+/// One variant on one shape.
+struct SweepCell {
+  std::optional<double> ms{};  ///< The median time of a right answer.
+  std::string failure{};       ///< Otherwise, a word or two on why there is none.
+};
+
+/// One variant.
+struct SweepRow {
+  std::vector<std::string> values{};  ///< One for each macro.
+  std::vector<SweepCell> cells{};     ///< One for each shape.
+};
+
+/// All variants.
+struct SweepTable {
+  int chapter = 0;                    ///< The chapter's number.
+  std::string device{};               ///< The card's name.
+  std::vector<std::string> macros{};  ///< The macros that were set.
+  std::vector<Shape> shapes{};        ///< The shapes that were timed.
+  std::vector<double> cublas_ms{};    ///< One for each shape.
+  std::vector<SweepRow> rows{};       ///< One for each variant.
+  std::string first_failure{};        ///< The first failure in full.
+};
+
+/// The table as a JSON document.
+std::string to_json_text(const SweepTable& table);
+
+}  // namespace warpwise

@@ -1,0 +1,5 @@
+warpwise_library(runner
+  SOURCES crash_site.cpp exercise_library.cpp host_arrays.cpp launch_log.cpp serve.cpp
+  USES warpwise_problems warpwise_report ${CMAKE_DL_LIBS})
+
+add_subdirectory(gpu)

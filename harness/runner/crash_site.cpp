@@ -1,0 +1,54 @@
+#include "runner/crash_site.hpp"
+
+#include <unistd.h>
+#include <unwind.h>
+
+#include <array>
+#include <csignal>
+
+#include "runner/exercise_library.hpp"
+
+namespace warpwise {
+namespace {
+
+void (*report_site)(std::uint64_t) = nullptr;
+
+_Unwind_Reason_Code visit_frame(_Unwind_Context* frame, void* /*unused*/) {
+  int is_exact = 0;
+  const std::uintptr_t next = _Unwind_GetIPInfo(frame, &is_exact);
+  // A caller's address is that of the instruction after its call, which may be on the next line.
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the unwinder gives addresses as integers.
+  const auto* address = reinterpret_cast<const void*>(is_exact != 0 ? next : next - 1);
+  const std::uint64_t offset = offset_in_exercise(address);
+  if (offset == 0) return _URC_NO_REASON;
+  report_site(offset);
+  return _URC_END_OF_STACK;
+}
+
+// This is not async-signal-safe. The process is lost anyway, and the alarm ends it if a broken
+// heap makes the report hang.
+void on_fatal_signal(int signal) {
+  ::alarm(1);
+  _Unwind_Backtrace(visit_frame, nullptr);
+  std::raise(signal);
+}
+
+}  // namespace
+
+void report_crash_sites(void (*report)(std::uint64_t offset)) {
+  report_site = report;
+  static std::array<char, 1 << 18> spare_stack;  // the usual one may be what overflowed
+  stack_t stack{};
+  stack.ss_sp = spare_stack.data();
+  stack.ss_size = spare_stack.size();
+  ::sigaltstack(&stack, nullptr);
+
+  struct sigaction action {};
+  action.sa_handler = on_fatal_signal;
+  action.sa_flags = static_cast<int>(SA_ONSTACK | SA_RESETHAND | SA_NODEFER);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) {
+    ::sigaction(signal, &action, nullptr);
+  }
+}
+
+}  // namespace warpwise

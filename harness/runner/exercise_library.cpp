@@ -1,0 +1,31 @@
+#include "runner/exercise_library.hpp"
+
+#include <dlfcn.h>
+
+namespace warpwise {
+namespace {
+
+std::string current_library;
+
+}  // namespace
+
+void* load_exercise(const std::string& library, const std::string& symbol) {
+  current_library = library;
+  void* handle = ::dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* function = handle == nullptr ? nullptr : ::dlsym(handle, symbol.c_str());
+  if (function == nullptr) throw std::runtime_error(::dlerror());
+  return function;
+}
+
+void invoke_exercise(const Call& call, Arrays arrays) noexcept {
+  call.problem.invoke(call.function, arrays, call.shape);
+}
+
+std::uint64_t offset_in_exercise(const void* address) {
+  Dl_info info{};
+  if (::dladdr(address, &info) == 0 || current_library != info.dli_fname) return 0;
+  return reinterpret_cast<std::uintptr_t>(address) -
+         reinterpret_cast<std::uintptr_t>(info.dli_fbase);
+}
+
+}  // namespace warpwise

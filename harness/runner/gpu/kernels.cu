@@ -1,0 +1,97 @@
+#include "runner/gpu/kernels.hpp"
+
+#include "problems/values.hpp"
+
+namespace warpwise::gpu {
+namespace {
+
+constexpr unsigned kBlocks = 2048;
+constexpr unsigned kThreads = 256;
+constexpr std::int64_t kStride = std::int64_t{kBlocks} * kThreads;
+
+// Two readings of the clock this far apart mean that another program had the GPU in between.
+constexpr Counter kLongestStep = 100'000;
+
+__device__ std::int64_t first_index() { return std::int64_t{blockIdx.x} * kThreads + threadIdx.x; }
+
+__device__ std::uint32_t initial_bits(const GuardedArray& array, std::int64_t index) {
+  if (index < 0 || index >= array.size) return kGuardBits;
+  return array.is_output ? kUnwrittenBits : __float_as_uint(input_value(array.seed, index));
+}
+
+__device__ Counter nanoseconds_now() {
+  Counter now = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+__global__ void fill_kernel(GuardedArray array) {
+  for (auto i = first_index() - kGuardElements; i < array.size + kGuardElements; i += kStride) {
+    array.data[i] = __uint_as_float(initial_bits(array, i));
+  }
+}
+
+__global__ void find_stray_write_kernel(GuardedArray array, Counter* first) {
+  for (auto i = first_index() - kGuardElements; i < array.size + kGuardElements; i += kStride) {
+    const std::uint32_t initial = initial_bits(array, i);
+    if (initial != kUnwrittenBits && __float_as_uint(array.data[i]) != initial) {
+      atomicMin(first, static_cast<Counter>(i + kGuardElements));
+      return;
+    }
+  }
+}
+
+__global__ void make_absolute_kernel(float* data, std::int64_t size) {
+  for (auto i = first_index(); i < size; i += kStride) data[i] = fabsf(data[i]);
+}
+
+__global__ void count_wrong_kernel(const float* got, const float* values, const float* scales,
+                                   std::int64_t size, Counter* count) {
+  Counter wrong = 0;
+  for (auto i = first_index(); i < size; i += kStride) {
+    if (!agrees(got[i], values[i], scales[i])) ++wrong;
+  }
+  if (wrong > 0) atomicAdd(count, wrong);
+}
+
+__global__ void evict_cache_kernel(float* zeros, std::int64_t size) {
+  float sum = 0;
+  for (auto i = first_index(); i < size; i += kStride) sum += zeros[i];
+  if (sum != 0) *zeros = 0;  // a use of the sum, or the compiler would drop the loads
+}
+
+__global__ void spin_kernel(Counter nanoseconds, Counter* lost) {
+  const Counter start = nanoseconds_now();
+  Counter gaps = 0;
+  for (Counter before = start; before - start < nanoseconds;) {
+    const Counter now = nanoseconds_now();
+    if (now - before > kLongestStep) gaps += now - before;
+    before = now;
+  }
+  *lost = gaps;
+}
+
+}  // namespace
+
+void fill(const GuardedArray& array) { fill_kernel<<<kBlocks, kThreads>>>(array); }
+
+void find_stray_write(const GuardedArray& array, Counter* first) {
+  find_stray_write_kernel<<<kBlocks, kThreads>>>(array, first);
+}
+
+void make_absolute(float* data, std::int64_t size) {
+  make_absolute_kernel<<<kBlocks, kThreads>>>(data, size);
+}
+
+void count_wrong(const float* got, const float* values, const float* scales, std::int64_t size,
+                 Counter* count) {
+  count_wrong_kernel<<<kBlocks, kThreads>>>(got, values, scales, size, count);
+}
+
+void evict_cache(float* zeros, std::int64_t size) {
+  evict_cache_kernel<<<kBlocks, kThreads>>>(zeros, size);
+}
+
+void spin(Counter nanoseconds, Counter* lost) { spin_kernel<<<1, 1>>>(nanoseconds, lost); }
+
+}  // namespace warpwise::gpu

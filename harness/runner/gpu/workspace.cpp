@@ -1,0 +1,75 @@
+#include "runner/gpu/workspace.hpp"
+
+#include "problems/compare.hpp"
+#include "problems/values.hpp"
+#include "runner/host_arrays.hpp"
+
+namespace warpwise::gpu {
+
+Workspace::Workspace(const Problem& problem, const Shape& shape)
+    : problem_(problem),
+      shape_(shape),
+      operands_(problem.operands(shape)),
+      values_(operands_.back().size()),
+      scales_(operands_.back().size()) {
+  for (const Operand& operand : operands_) {
+    storage_.emplace_back(static_cast<std::int64_t>(guarded_size(operand)));
+    arrays_.push_back(storage_.back().data() + kGuardElements);
+  }
+}
+
+bool Workspace::suits(const Problem& problem, const Shape& shape) const {
+  return &problem == &problem_ && shape == shape_;
+}
+
+GuardedArray Workspace::guarded(std::size_t position) const {
+  return {arrays_[position], operands_[position].size(), position + 1 == operands_.size(),
+          input_seed(seed_, position)};
+}
+
+void Workspace::fill(std::uint64_t seed) {
+  seed_ = seed;
+  for (std::size_t position = 0; position < arrays_.size(); ++position)
+    gpu::fill(guarded(position));
+}
+
+std::vector<StrayWrite> Workspace::find_stray_writes() const {
+  std::vector<StrayWrite> writes;
+  for (std::size_t position = 0; position < arrays_.size(); ++position) {
+    require(cudaMemset(counter_.data(), 0xFF, sizeof(Counter)));
+    find_stray_write(guarded(position), counter_.data());
+    if (const Counter first = download(counter_.data(), 1).front(); first != ~Counter{0}) {
+      writes.push_back({operands_[position].name, static_cast<std::int64_t>(first) - kGuardElements,
+                        operands_[position].size()});
+    }
+  }
+  return writes;
+}
+
+void Workspace::solve_into(const Cublas& cublas, float* output) const {
+  std::vector<float*> arrays = arrays_;
+  arrays.back() = output;
+  cublas.solve(problem_, arrays, shape_);
+}
+
+void Workspace::verify(const Cublas& cublas, CallReport& report) {
+  report.stray_writes = find_stray_writes();
+  if (!report.stray_writes.empty()) return;
+
+  solve_into(cublas, values_.data());
+  for (std::size_t input = 0; input + 1 < arrays_.size(); ++input) {
+    make_absolute(arrays_[input], operands_[input].size());
+  }
+  solve_into(cublas, scales_.data());
+
+  const std::int64_t size = operands_.back().size();
+  require(cudaMemset(counter_.data(), 0, sizeof(Counter)));
+  count_wrong(arrays_.back(), values_.data(), scales_.data(), size, counter_.data());
+  require(cudaGetLastError());  // a kernel of ours that never ran would have counted nothing
+  if (download(counter_.data(), 1).front() == 0) return;
+  report.mismatch =
+      compare(download(arrays_.back(), size),
+              {download(values_.data(), size), download(scales_.data(), size)}, operands_.back());
+}
+
+}  // namespace warpwise::gpu

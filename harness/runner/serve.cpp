@@ -1,0 +1,77 @@
+#include "runner/serve.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "report/protocol.hpp"
+#include "runner/crash_site.hpp"
+#include "runner/exercise_library.hpp"
+
+namespace warpwise {
+namespace {
+
+bool send(const Reply& reply) {
+  std::fflush(stdout);  // so that the grader has a call's output before its report
+  const std::string line = encode(reply) + '\n';
+  return ::write(kRunnerChannel, line.data(), line.size()) == static_cast<ssize_t>(line.size());
+}
+
+std::optional<Request> receive() {
+  std::string line;
+  for (char next = 0; ::read(kRunnerChannel, &next, 1) == 1 && next != '\n';) line += next;
+  return decode_request(line);
+}
+
+Reply describe(const CallRequest& request) {
+  const Problem& problem = problem_named(request.problem);
+  const double bytes = problem.bytes(request.shape);
+  const auto output_elements = static_cast<double>(problem.operands(request.shape).back().size());
+  const double reference_bytes = 2 * output_elements * sizeof(float);  // values and scales
+  return {.kind = Reply::Kind::kWorkload,
+          .workload = {problem.flops(request.shape), bytes, bytes + reference_bytes}};
+}
+
+Reply call(Backend& backend, const CallRequest& request) {
+  void* function = nullptr;
+  if (!request.library.empty()) {
+    send({.kind = Reply::Kind::kEntering});  // loading runs its static constructors
+    function = load_exercise(request.library, request.symbol);
+  }
+  const auto finished = [] { send({.kind = Reply::Kind::kLeft}); };
+  return {.kind = Reply::Kind::kCalled,
+          .report = backend.call(
+              {problem_named(request.problem), request.shape, request.seed, function, finished})};
+}
+
+Reply answer(Backend& backend, const Request& request) {
+  if (request.kind == Request::Kind::kDescribe) return describe(request.call);
+  if (request.kind == Request::Kind::kCall) return call(backend, request.call);
+  return {.kind = Reply::Kind::kContention, .lost_share = backend.lost_share()};
+}
+
+}  // namespace
+
+int serve(const std::function<std::unique_ptr<Backend>()>& start_backend) {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);  // what was printed before a crash is worth seeing
+  report_crash_sites(
+      [](std::uint64_t offset) { send({.kind = Reply::Kind::kCrashing, .code_offset = offset}); });
+  try {
+    const std::unique_ptr<Backend> backend = start_backend();
+    if (!send({.kind = Reply::Kind::kReady, .device = backend->device()})) {
+      std::fputs("This program is a part of warpwise, which starts it.\n", stderr);
+      return 2;
+    }
+    while (const std::optional<Request> request = receive()) send(answer(*backend, *request));
+    return 0;
+  } catch (const NoDevice& error) {
+    send({.kind = Reply::Kind::kNoDevice, .message = error.what()});
+  } catch (const std::bad_alloc&) {
+    send({.kind = Reply::Kind::kOutOfMemory});
+  } catch (const std::exception& error) {
+    send({.kind = Reply::Kind::kFailed, .message = error.what()});
+  }
+  return 1;
+}
+
+}  // namespace warpwise

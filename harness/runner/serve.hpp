@@ -1,0 +1,15 @@
+/// @file
+/// The runner's main loop.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "runner/backend.hpp"
+
+namespace warpwise {
+
+/// Starts a backend and answers the grader's requests until it hangs up. Returns the exit code.
+int serve(const std::function<std::unique_ptr<Backend>()>& start_backend);
+
+}  // namespace warpwise

@@ -1,0 +1,52 @@
+/// @file
+/// Reading and writing whole files, and scratch folders.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace warpwise {
+
+/// Short for `std::filesystem::path`.
+using Path = std::filesystem::path;
+
+/// The most that a file which a person writes may hold: an exercise, `chapter.json`, progress.
+inline constexpr std::size_t kTextFileLimit = std::size_t{1} << 20;
+
+/// The most that a file which the compiler writes may hold.
+inline constexpr std::size_t kGeneratedFileLimit = std::size_t{256} << 20;
+
+/// Reads a regular file of at most `limit` bytes. Throws UserError otherwise.
+std::string read_bytes(const Path& file, std::size_t limit = kGeneratedFileLimit);
+
+/// Reads a file that a person saved, through normalise_text().
+std::string read_text(const Path& file);
+
+/// Replaces `file` in one step: a crash or a full disk leaves the old contents whole.
+/// A device or a pipe, such as `/dev/stdout`, is written to directly.
+void write_file(const Path& file, std::string_view contents);
+
+/// `file` as a person would type it: relative if it is under the current folder.
+std::string display_path(const Path& file);
+
+/// The folder that holds the running program.
+Path program_folder();
+
+/// A new private folder, removed with its contents when this goes out of scope.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  /// Where it is.
+  [[nodiscard]] const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+}  // namespace warpwise

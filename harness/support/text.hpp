@@ -1,0 +1,50 @@
+/// @file
+/// Small operations on text.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpwise {
+
+/// Undoes what editors add: a byte-order mark, UTF-16, CRLF or CR line ends, a final Ctrl-Z.
+/// Line numbers stay as the editor showed them.
+std::string normalise_text(std::string_view bytes);
+
+/// Replaces control characters and broken UTF-8 with `?`, so that text cannot steer a terminal.
+std::string printable(std::string_view text);
+
+/// The pieces between separators. A separator at the very end starts no further piece.
+std::vector<std::string> split(std::string_view text, char separator);
+
+/// The pieces between runs of white space.
+std::vector<std::string> words(std::string_view text);
+
+/// `text` without white space at either end.
+std::string_view trim(std::string_view text);
+
+/// Whether `part` occurs in `text`.
+bool contains(std::string_view text, std::string_view part);
+
+/// The integer that `text` starts with, if it starts with one.
+std::optional<int> leading_integer(std::string_view text);
+
+/// Breaks `text` into lines of at most `width` bytes. A longer word gets a line to itself.
+std::vector<std::string> wrap(std::string_view text, std::size_t width);
+
+/// 1234567 as "1,234,567".
+std::string with_commas(std::uint64_t number);
+
+/// A measurement to three significant digits or its whole part: "0.292", "22.4", "7,631".
+std::string rounded(double number);
+
+/// "1 shape", "2 shapes".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+/// A C++ symbol as its source spells it. Any other symbol comes back unchanged.
+std::string demangle(const std::string& symbol);
+
+}  // namespace warpwise

@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# build.sh TARGET: sets up and configures if that has not been done, and builds TARGET.
+# The target `test` builds everything and runs the tests.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# The build folder has a make of its own, which should not take on the outer one's options.
+unset MAKEFLAGS MAKELEVEL MFLAGS
+
+target=$1
+build=${WARPWISE_BUILD:-build}
+cmake='' compiler='' nvcc='' prefix='' libraries=''
+extras=()
+[[ $target == test ]] && extras=(gtest)
+
+read_toolchain() {
+  # shellcheck source=/dev/null
+  [[ -f $build/toolchain.sh ]] && source "$build/toolchain.sh"
+}
+
+is_set_up() {
+  read_toolchain && [[ -x $cmake && -x $compiler && -x $nvcc && $libraries == *"${extras[*]}"* ]] &&
+    [[ $prefix == "$PWD/"* && -f $build/configured ]] # a moved checkout is set up again
+}
+
+# Two checks at once must not build at once.
+mkdir -p "$build"
+if command -v flock >/dev/null; then exec 9>"$build/lock" && flock 9; fi
+
+if ! is_set_up; then
+  echo "warpwise: setting up and building. This takes a minute or two, once." >&2
+  scripts/setup.sh "$build" "${extras[@]}"
+  read_toolchain
+  rm -rf "$build/CMakeCache.txt" "$build/CMakeFiles" "$build/configured"
+  generator="Unix Makefiles"
+  command -v ninja >/dev/null && generator=Ninja
+  "$cmake" -S . -B "$build" -G "$generator" -DCMAKE_CXX_COMPILER="$compiler" -DWARPWISE_NVCC="$nvcc" \
+    -DCMAKE_PREFIX_PATH="$prefix" -DWARPWISE_WERROR="${WARPWISE_WERROR:-OFF}" >"$build/configure.log"
+  touch "$build/configured"
+fi
+
+# More compilers than there are gigabytes would make a small machine swap.
+jobs=$(awk -v cores="$(nproc)" '/MemTotal/ { gb = int($2 / 1e6) + 1; print (gb < cores ? gb : cores) }' /proc/meminfo)
+goal=$target
+[[ $target == test ]] && goal=all
+"$cmake" --build "$build" --parallel "$jobs" --target "$goal" >"$build/build.log" 2>&1 || {
+  tail -n 60 "$build/build.log" >&2
+  echo "warpwise: the harness did not build. The whole log is in $build/build.log" >&2
+  exit 2
+}
+exec 9>&-
+
+if [[ $target == test ]]; then
+  exec "$(dirname "$cmake")/ctest" --test-dir "$build" --output-on-failure --parallel "$jobs"
+fi
