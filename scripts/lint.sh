@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Runs clang-format, shellcheck and clang-tidy on everything in git. Run `make test` first:
+# clang-tidy reads the build's compile commands.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+build=${WARPWISE_BUILD:-build}
+
+# A learner's exercise.cu is theirs. Its pristine copy is linted in its place.
+sources() {
+  git ls-files -z --cached --others --exclude-standard -- "$@" ':(exclude,glob)chapters/*/exercise.cu'
+}
+
+sources '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
+sources '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+sources '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "$build" 2> >(grep -v ' generated\.$' >&2)
+
+# An older clang can read CUDA 13 only with its texture support taken out.
+include=$(sed -n 's/^WARPWISE_CUDA_INCLUDE:PATH=//p' "$build/CMakeCache.txt")
+mkdir -p "$build/lint"
+: >"$build/lint/texture_fetch_functions.h"
+# The fixtures left out are those that must not compile, and those with headers that clang lacks.
+sources '*.cu' ':!tests/fixtures/compiled/syntax_error.cu' ':!tests/fixtures/compiled/missing_header.cu' |
+  xargs -0 -I {} -P "$(nproc)" clang-tidy --quiet {} -- -x cuda -std=c++20 --cuda-host-only \
+    --cuda-gpu-arch=sm_80 -nocudalib -Wno-unknown-cuda-version -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__ \
+    -isystem "$include" -isystem "$include/cccl" -isystem "$build/lint" -I harness \
+    2> >(grep -v ' generated' >&2)

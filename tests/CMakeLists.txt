@@ -1,0 +1,36 @@
+include(GoogleTest)
+
+# warpwise_tests(NAME SOURCES ... USES ... [PROPERTIES ...]) makes one test program.
+function(warpwise_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;PROPERTIES")
+  warpwise_program(test-${name} SOURCES ${arg_SOURCES}
+    USES ${arg_USES} warpwise_support GTest::gmock GTest::gtest_main)
+  target_include_directories(test-${name} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_compile_definitions(test-${name} PRIVATE
+    WARPWISE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" WARPWISE_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+  target_compile_options(test-${name} PRIVATE -O0)
+  set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  add_dependencies(test-${name} warpwise)
+  gtest_discover_tests(test-${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    PROPERTIES TIMEOUT 300 ${arg_PROPERTIES})
+endfunction()
+
+warpwise_tests(support SOURCES support/files_test.cpp support/process_test.cpp support/text_test.cpp)
+warpwise_tests(report SOURCES report/json_test.cpp USES warpwise_report)
+warpwise_tests(course SOURCES course/course_test.cpp USES warpwise_course)
+warpwise_tests(problems SOURCES problems/compare_test.cpp USES warpwise_problems)
+warpwise_tests(runner SOURCES runner/host_arrays_test.cpp USES warpwise_runner)
+warpwise_tests(grader SOURCES grader/compile_test.cpp grader/speed_test.cpp USES warpwise_grader)
+warpwise_tests(render SOURCES render/terminal_report_test.cpp USES warpwise_render)
+warpwise_tests(cli SOURCES cli/cli_test.cpp)
+warpwise_tests(bench SOURCES bench/pages_test.cpp USES warpwise_bench)
+warpwise_tests(book SOURCES book/book_test.cpp USES warpwise_grader)
+
+warpwise_cuda_object(hog_object grader/hog.cu)
+warpwise_program(hog SOURCES ${hog_object} USES ${WARPWISE_CUDART})
+set_target_properties(hog PROPERTIES LINKER_LANGUAGE CXX)
+warpwise_tests(gpu SOURCES grader/gpu_test.cpp USES warpwise_grader
+  PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
+add_dependencies(test-gpu hog)
+
+add_test(NAME Setup COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/scripts/setup_test.sh")

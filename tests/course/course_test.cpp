@@ -1,0 +1,114 @@
+#include "course/course.hpp"
+
+#include "course/progress.hpp"
+#include "helpers.hpp"
+#include "support/text.hpp"
+
+namespace warpwise {
+namespace {
+
+// Format 1 as it was released. It must load in every later version.
+constexpr const char* kChapterFormat1 = R"({
+  "format": 1, "title": "Mine", "problem": "sgemm",
+  "shapes": [[1, 2, 3]], "timed_shapes": [[64, 64, 64]],
+  "target": {"share_of_solution": 0.5},
+  "baseline": {"file": "slow.cu", "name": "the slow one"},
+  "rules": {"max_blocks": 7, "tensor_cores": true},
+  "sweep": {"macros": ["TILE"], "variants": [[8], ["big"]]},
+  "hints": ["one", "two"]
+})";
+
+Chapter load(const std::string& text) {
+  const ScratchFolder root;
+  write_in(root, "chapters/20-mine/chapter.json", text);
+  return Course(root.path()).chapter(20);
+}
+
+TEST(Chapter, Format1LoadsWholeHoweverItWasSaved) {
+  for (const std::string& text :
+       {std::string(kChapterFormat1),
+        "\xEF\xBB\xBF// a note\r\n" + replaced(kChapterFormat1, "\n", "\r\n"),
+        replaced(kChapterFormat1, "[1, 2, 3]", "[1.0, 2e0, 3]")}) {
+    const Chapter chapter = load(text);
+    EXPECT_EQ(chapter.title + chapter.function.name + chapter.baseline_name,
+              "Minesgemmthe slow one");
+    EXPECT_THAT(chapter.shapes, ElementsAre(ElementsAre(1, 2, 3)));
+    EXPECT_THAT(chapter.timed_shapes, ElementsAre(ElementsAre(64, 64, 64)));
+    EXPECT_EQ(chapter.target_share, 0.5);
+    EXPECT_EQ(chapter.baseline.filename(), "slow.cu");
+    EXPECT_EQ(chapter.rules.max_blocks, 7U);
+    EXPECT_TRUE(chapter.rules.tensor_cores);
+    EXPECT_THAT(chapter.sweep.variants, ElementsAre(ElementsAre("8"), ElementsAre("big")));
+    EXPECT_THAT(chapter.hints, ElementsAre("one", "two"));
+  }
+}
+
+TEST(Chapter, AMistakeIsNamedByItsField) {
+  const auto with = [](std::string_view from, std::string_view to) {
+    return complaint([&] { load(replaced(kChapterFormat1, from, to)); });
+  };
+  EXPECT_THAT(with("max_blocks", "max_block"),
+              HasSubstr("rules has the unknown key \"max_block\""));
+  EXPECT_THAT(with("[1, 2, 3]", "[1, 2]"), HasSubstr("shapes[0] must be [m, n, k]"));
+  EXPECT_THAT(with("[1, 2, 3]", "[1, 0, 3]"), HasSubstr("shapes[0][1] must be a whole number"));
+  EXPECT_THAT(with("[1, 2, 3]", "[65536, 1, 32768]"), HasSubstr("2^31 elements"));
+  EXPECT_THAT(with("0.5", "50"), HasSubstr("target.share_of_solution must be above 0"));
+  EXPECT_THAT(with("\"sgemm\"", "\"dgemm\""), HasSubstr("problem must be one of"));
+  EXPECT_THAT(with("\"title\": \"Mine\",", ""), HasSubstr("lacks the key \"title\""));
+}
+
+TEST(Course, IsFoundFromInsideAndNamesWhatItLacks) {
+  const Course course = Course::locate(source_folder() / "chapters/03-coalescing", "/");
+  EXPECT_EQ(course.chapter(3).title, "Coalescing");
+  EXPECT_THAT(complaint([&] { return course.chapter(99); }), HasSubstr("The chapters are 1, 2, 3"));
+}
+
+TEST(Course, ACopiedChapterFolderIsAmbiguous) {
+  const ScratchFolder root;
+  write_in(root, "chapters/03-a/chapter.json", kChapterFormat1);
+  write_in(root, "chapters/03-a copy/chapter.json", kChapterFormat1);
+  EXPECT_THAT(complaint([&] { return Course(root.path()); }), HasSubstr("are both chapter 3"));
+}
+
+TEST(Course, EveryChapterIsCompleteAndItsBaselineIsNotTheLearnersFile) {
+  const Course course(source_folder());
+  for (const int number : course.numbers()) {
+    const Chapter chapter = course.chapter(number);
+    EXPECT_EQ(chapter.hints.size(), 3U);
+    EXPECT_NE(chapter.baseline, chapter.exercise);
+    for (const Path& file : {chapter.starter, chapter.solution, chapter.baseline}) {
+      EXPECT_THAT(read_text(file), HasSubstr(chapter.function.declaration));
+    }
+  }
+}
+
+TEST(Signature, SymbolsNameTheirFunctions) {
+  for (const Signature& signature : all_signatures()) {
+    EXPECT_TRUE(demangle(signature.symbol).starts_with(signature.name + "(float const*"));
+  }
+}
+
+TEST(Progress, Format1OpensAndWhatIsUnknownIsKept) {
+  const ScratchFolder root;
+  EXPECT_EQ(hints_seen(root.path(), 3), 0);
+  const Path file =
+      write_in(root, ".warpwise/progress.json",
+               R"({"format": 1, "chapters": {"3": {"hints_seen": 2, "note": "mine"}}})");
+  set_hints_seen(root.path(), 4, 1);
+  EXPECT_EQ(hints_seen(root.path(), 3), 2);
+  EXPECT_EQ(hints_seen(root.path(), 4), 1);
+  EXPECT_THAT(read_text(file), HasSubstr("mine"));
+}
+
+TEST(Progress, ADamagedOrNewerFileIsLeftAlone) {
+  for (const std::string text :
+       {"{", R"({"format": 9})", R"({"format": 1, "chapters": {"3": 5}})"}) {
+    const ScratchFolder root;
+    const Path file = write_in(root, ".warpwise/progress.json", text);
+    EXPECT_THAT(complaint([&] { set_hints_seen(root.path(), 3, 1); }), HasSubstr("is unchanged"));
+    EXPECT_EQ(read_text(file), text);
+  }
+}
+
+}  // namespace
+}  // namespace warpwise

@@ -1,0 +1,53 @@
+// Runs real checks, and compares them with what a fixture says about itself:
+//   // expect: CHAPTER VERDICT [KIND OF THE FIRST FINDING]
+//   // says: words in that finding
+//   ...  // <- here          (the line that it blames)
+#pragma once
+
+#include "course/course.hpp"
+#include "grader/check.hpp"
+#include "helpers.hpp"
+#include "support/text.hpp"
+
+namespace warpwise {
+
+inline Toolchain tools() { return Toolchain::in_build_folder(build_folder()); }
+
+inline Chapter chapter_number(int number) { return Course(source_folder()).chapter(number); }
+
+inline Result check_file(int chapter, const Path& file, BackendChoice backend) {
+  return check(chapter_number(chapter), tools(), {.file = file, .backend = backend, .seed = 1});
+}
+
+inline void expect_what_fixture_says(const Path& file, BackendChoice backend) {
+  const Source source(file);
+  const std::vector<std::string> expected = words(source.line(1));
+  const Result result = check_file(std::stoi(expected.at(2)), file, backend);
+  SCOPED_TRACE(to_json_text(result));
+  ASSERT_EQ(to_string(result.verdict), expected.at(3));
+  if (expected.size() == 4) return;
+
+  const Finding& finding = result.findings.at(0);
+  EXPECT_EQ(finding.kind, expected[4]);
+  constexpr std::string_view kSays = "// says: ";
+  if (source.line(2).starts_with(kSays)) {
+    EXPECT_THAT(finding.message + " " + finding.advice,
+                HasSubstr(source.line(2).substr(kSays.size())));
+  }
+  if (contains(source.text(), "<- here")) {
+    EXPECT_THAT(finding.source_line, HasSubstr("<- here"));
+  }
+}
+
+inline std::string name_of_file(const testing::TestParamInfo<Path>& info) {
+  return info.param.stem().string();
+}
+
+// As Notepad might save it, in a folder whose name would upset a shell.
+inline Path save_awkwardly(const ScratchFolder& folder, const Path& file) {
+  write_in(folder, "my \"course\" $(x)/größe.h", "// nothing\n");
+  return write_in(folder, "my \"course\" $(x)/-my kernel (1).cu",
+                  "\xEF\xBB\xBF#include \"größe.h\"\r\n" + replaced(read_text(file), "\n", "\r\n"));
+}
+
+}  // namespace warpwise

@@ -1,0 +1,59 @@
+// What tests in several folders need.
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace warpwise {
+
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+inline Path source_folder() { return WARPWISE_SOURCE_FOLDER; }
+inline Path build_folder() { return WARPWISE_BUILD_FOLDER; }
+
+inline Path write_in(const ScratchFolder& folder, const Path& name, std::string_view contents) {
+  Path file = folder.path() / name;
+  std::filesystem::create_directories(file.parent_path());
+  write_file(file, contents);
+  return file;
+}
+
+// The files under `folder` whose names end in `extension`, sorted.
+inline std::vector<Path> files_under(const Path& folder, std::string_view extension) {
+  std::vector<Path> files;
+  for (const auto& entry :
+       std::filesystem::recursive_directory_iterator(source_folder() / folder)) {
+    if (entry.path().extension() == extension) files.push_back(entry.path());
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+inline std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+// The message of the UserError that `action` throws.
+template <typename Action>
+std::string complaint(Action action) {
+  try {
+    action();
+  } catch (const UserError& error) {
+    return error.what();
+  }
+  return "(nothing was thrown)";
+}
+
+}  // namespace warpwise

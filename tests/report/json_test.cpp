@@ -1,0 +1,65 @@
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "helpers.hpp"
+#include "report/protocol.hpp"
+#include "report/result.hpp"
+
+namespace warpwise {
+namespace {
+
+using nlohmann::json;
+
+// Programs depend on these names and values. Fields may be added; none may go or change.
+TEST(ResultJson, KeepsTheFieldsOfFormat1) {
+  const Result result{
+      .chapter = 3,
+      .backend = "gpu",
+      .verdict = Verdict::kTooSlow,
+      .findings =
+          {{.kind = "race", .where = {"a.cu", 4}, .message = "m", .related = {{"a.cu", 2}}}},
+      .speed = Speed{.ms = 2, .speedup = 3, .target_speedup = 4, .percent_of_cublas = 5}};
+  const json promised = json::parse(R"({"format": 1, "chapter": 3, "backend": "gpu",
+    "verdict": "too-slow",
+    "findings": [{"kind": "race", "severity": "error", "file": "a.cu", "line": 4, "message": "m",
+                  "related": [{"file": "a.cu", "line": 2}]}],
+    "speed": {"ms": 2, "speedup": 3, "target_speedup": 4, "percent_of_cublas": 5}})")
+                            .flatten();
+  const json written = json::parse(to_json_text(result)).flatten();
+  for (const auto& field : promised.items()) EXPECT_EQ(written.at(field.key()), field.value());
+}
+
+TEST(ResultJson, NamesEveryVerdict) {
+  std::vector<std::string_view> names;
+  for (int i = 0; i <= static_cast<int>(Verdict::kInconclusive); ++i) {
+    names.push_back(to_string(static_cast<Verdict>(i)));
+  }
+  EXPECT_THAT(names, ElementsAre("pass", "too-slow", "wrong", "build-error", "crashed", "timed-out",
+                                 "rule-broken", "inconclusive"));
+}
+
+TEST(ResultJson, HasNullSpeedAndSurvivesBrokenText) {
+  const json written = json::parse(to_json_text({.output = "\xFF\"\n"}));
+  EXPECT_TRUE(written.at("speed").is_null());
+  EXPECT_EQ(written.at("output"), "\uFFFD\"\n");
+}
+
+TEST(Protocol, RoundTripsAndNeverThrowsOnDamage) {
+  const Reply reply{.kind = Reply::Kind::kCalled,
+                    .message = "two\nlines",
+                    .report = {.ms = 0.1, .blocks = ~0ULL, .mismatch = {.map = {"X_"}}}};
+  const std::string line = encode(reply);
+  EXPECT_THAT(line, Not(HasSubstr("\n")));
+  EXPECT_EQ(encode(decode_reply(line).value()), line);
+
+  std::mt19937 random(2);
+  for (int trial = 0; trial < 500; ++trial) {
+    std::string damaged = line;
+    damaged[random() % line.size()] = static_cast<char>(random());
+    EXPECT_NO_THROW(decode_reply(damaged));
+    EXPECT_FALSE(decode_reply(line.substr(0, random() % line.size())));
+  }
+}
+
+}  // namespace
+}  // namespace warpwise
