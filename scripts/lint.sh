@@ -18,9 +18,9 @@ sources '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "$build" 2> 
 include=$(sed -n 's/^WARPWISE_CUDA_INCLUDE:PATH=//p' "$build/CMakeCache.txt")
 mkdir -p "$build/lint"
 : >"$build/lint/texture_fetch_functions.h"
-# The fixtures left out are those that must not compile, and those with headers that clang lacks.
+# The two fixtures left out are meant not to compile.
 sources '*.cu' ':!tests/fixtures/compiled/syntax_error.cu' ':!tests/fixtures/compiled/missing_header.cu' |
   xargs -0 -I {} -P "$(nproc)" clang-tidy --quiet {} -- -x cuda -std=c++20 --cuda-host-only \
-    --cuda-gpu-arch=sm_80 -nocudalib -Wno-unknown-cuda-version -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__ \
+    --cuda-gpu-arch=sm_80 -nocudalib -Xclang -fcuda-allow-variadic-functions -Wno-unknown-cuda-version -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__ \
     -isystem "$include" -isystem "$include/cccl" -isystem "$build/lint" -I harness \
     2> >(grep -v ' generated' >&2)

@@ -12,7 +12,8 @@ enum class Tiled { a_only, a_and_b };
 #endif
 
 constexpr int kTile = TILE;
-constexpr bool kTileB = Tiled::TILED == Tiled::a_and_b;
+constexpr Tiled kTiled = Tiled::TILED;
+constexpr bool kTileB = kTiled == Tiled::a_and_b;
 
 __global__ void sgemm_kernel(const float* a, const float* b, float* c, int m, int n, int k) {
   __shared__ float a_tile[kTile][kTile];

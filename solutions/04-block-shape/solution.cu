@@ -1,5 +1,7 @@
 // Chapter 4: Block shape.
 
+#include <algorithm>
+
 constexpr int kMostBlocksInY = 65535;  // CUDA's limit on gridDim.y
 
 int ceil_div(int count, int step) { return (count - 1) / step + 1; }
@@ -34,6 +36,6 @@ void sgemm(const float* a, const float* b, float* c, int m, int n, int k) {
 #else
   const dim3 block = choose_block(m, n);
 #endif
-  const dim3 grid(ceil_div(n, block.x), min(ceil_div(m, block.y), kMostBlocksInY));
+  const dim3 grid(ceil_div(n, block.x), std::min(ceil_div(m, block.y), kMostBlocksInY));
   sgemm_kernel<<<grid, block>>>(a, b, c, m, n, k);
 }

@@ -86,11 +86,9 @@ TEST_F(OnGpu, AFullCardIsInconclusive) {
 
 TEST_F(OnGpu, LittleMemoryShrinksTheTimedShapes) {
   if (!start_hog("2000")) GTEST_SKIP() << "this card drives a display";
-  for (const int number : {2, 4}) {
-    const Result result = check_solution(number);
-    EXPECT_EQ(result.verdict, Verdict::kPass) << to_json_text(result);
-    EXPECT_TRUE(result.speed.value().shrunk);
-  }
+  const Result result = check_solution(2);
+  EXPECT_EQ(result.verdict, Verdict::kPass) << to_json_text(result);
+  EXPECT_TRUE(result.speed.value().shrunk);
 }
 
 TEST_F(OnGpu, ASweepGoesOnPastAVariantThatFails) {

@@ -1,5 +1,7 @@
 // What chapter 4's speedup is measured against: the starter, made right but no faster.
 
+#include <algorithm>
+
 constexpr int kMostBlocksInY = 65535;  // CUDA's limit on gridDim.y
 
 int ceil_div(int count, int step) { return (count - 1) / step + 1; }
@@ -22,6 +24,6 @@ __global__ void sgemm_kernel(const float* a, const float* b, float* c, int m, in
 
 void sgemm(const float* a, const float* b, float* c, int m, int n, int k) {
   const dim3 block(1, 256);
-  const dim3 grid(ceil_div(n, block.x), min(ceil_div(m, block.y), kMostBlocksInY));
+  const dim3 grid(ceil_div(n, block.x), std::min(ceil_div(m, block.y), kMostBlocksInY));
   sgemm_kernel<<<grid, block>>>(a, b, c, m, n, k);
 }

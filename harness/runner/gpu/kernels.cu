@@ -35,7 +35,7 @@ __global__ void find_stray_write_kernel(GuardedArray array, Counter* first) {
   for (auto i = first_index() - kGuardElements; i < array.size + kGuardElements; i += kStride) {
     const std::uint32_t initial = initial_bits(array, i);
     if (initial != kUnwrittenBits && __float_as_uint(array.data[i]) != initial) {
-      atomicMin(first, static_cast<Counter>(i + kGuardElements));
+      atomicMin(first, static_cast<Counter>(i) + kGuardElements);
       return;
     }
   }
