@@ -8,9 +8,10 @@ say() { printf 'warpwise: %s\n' "$*" >&2; }
 have() { command -v "$1" >/dev/null 2>&1; }
 
 # What each source calls each thing. A dash means that it has no suitable package.
+# gxx has no plain `ar`, which binutils adds.
 #   need      conda-forge       apt-get              dnf              pacman         zypper
 readonly package_table='
-    compiler  gxx=12            g++                  gcc-c++          gcc            gcc-c++
+    compiler  gxx=12,binutils   g++                  gcc-c++          gcc            gcc-c++
     cmake     cmake             cmake                cmake            cmake          cmake
     json      nlohmann_json     nlohmann-json3-dev   json-devel       nlohmann-json  nlohmann_json-devel
     fmt       fmt               libfmt-dev           fmt-devel        fmt            fmt-devel

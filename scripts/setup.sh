@@ -113,6 +113,16 @@ find_missing() {
   if [[ " ${missing[*]} " == *" toolkit "* ]]; then packages+=("$(wanted_cuda)"); fi
 }
 
+# conda writes its folder into GCC's linker options as it is, and GCC splits them at spaces.
+escape_spaces_for_gcc() {
+  local specs text
+  for specs in "$prefix"/lib/gcc/*/*/specs; do
+    [[ -f $specs && $prefix == *" "* ]] || continue
+    text=$(<"$specs")
+    printf '%s\n\n' "${text//"$prefix"/"${prefix// /\\ }"}" >"$specs"
+  done
+}
+
 # A second round may be needed: a new toolkit may refuse the compiler that is installed.
 find_missing
 for _ in 1 2; do
@@ -122,6 +132,7 @@ for _ in 1 2; do
   find_missing
   [[ ${missing[*]} != "$tried" ]] || break
 done
+escape_spaces_for_gcc
 ((${#missing[@]} == 0)) || give_up "$prefix" "${missing[*]}" "${packages[@]}"
 
 mkdir -p "$build"

@@ -24,6 +24,16 @@ expect() {
   fi
 }
 
+# The linker options of a GCC from conda-forge, as conda leaves them.
+specs="$work/my course/.tools/env/lib/gcc/linux/12/specs"
+mkdir -p "${specs%/*}"
+echo "%{!static:-rpath $work/my course/.tools/env/lib}" >"$specs"
+
 expect 12.4 8.5 'cuda-version>=12,<=12.4'
 expect 13.0 6.9 'cuda-version=12'
 expect 13.1 9.9 'cuda-version=13.0'
+
+if ! grep -qF 'my\ course/.tools/env/lib}' "$specs"; then
+  echo "after three set-ups, expected the space to be escaped once:" && cat "$specs"
+  exit 1
+fi
