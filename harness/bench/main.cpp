@@ -1,5 +1,5 @@
 // warpwise-bench [gpu] [host] [pages]: with no argument, all three.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,5 +1,5 @@
 // warpwise: parses the command line. Only this file includes CLI11, which is slow to compile.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>

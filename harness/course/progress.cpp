@@ -1,6 +1,6 @@
 #include "course/progress.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/error.hpp"
 #include "support/json_file.hpp"

@@ -1,6 +1,6 @@
 #include "grader/check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

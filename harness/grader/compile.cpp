@@ -50,7 +50,7 @@ Toolchain Toolchain::in_build_folder(const Path& folder) {
 }
 
 Compilation::Compilation(const Toolchain& tools, Source source, const CompileOptions& options)
-    : source_(std::move(source)), nvcc_(prepare(tools, source_, options, folder_.path())) {}
+    : source_(std::move(source)), host_tools_(tools.host_compiler.parent_path()), nvcc_(prepare(tools, source_, options, folder_.path())) {}
 
 std::vector<Finding> Compilation::finish() {
   const Child::Event event = nvcc_.wait(kCompileLimit);
@@ -87,7 +87,7 @@ std::vector<std::string> Compilation::headers() const {
 }
 
 Location Compilation::locate(std::uint64_t code_offset) const {
-  const std::optional<Path> addr2line = find_program("addr2line");
+  const std::optional<Path> addr2line = find_program("addr2line", {host_tools_});
   if (code_offset == 0 || !addr2line) return source_.at(0);
   const Finished frames = run(
       {{*addr2line, "-i", "-s", "-e", library(), fmt::format("{:#x}", code_offset)}}, Seconds{10});

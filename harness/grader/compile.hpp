@@ -54,6 +54,7 @@ class Compilation {
   [[nodiscard]] Path by_product(std::string_view extension) const;
 
   Source source_;
+  Path host_tools_;
   ScratchFolder folder_;
   Child nvcc_;
 };

@@ -1,6 +1,6 @@
 #include "grader/trial.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/error.hpp"
 

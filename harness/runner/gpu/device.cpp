@@ -1,6 +1,6 @@
 #include "runner/gpu/device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runner/backend.hpp"
 #include "runner/gpu/resources.hpp"
