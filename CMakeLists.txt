@@ -16,6 +16,7 @@ endif()
 find_package(CLI11 2 REQUIRED)
 find_package(fmt 8 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
+find_package(Threads REQUIRED)
 find_package(GTest CONFIG QUIET)
 
 include(cmake/Targets.cmake)

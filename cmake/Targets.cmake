@@ -27,3 +27,20 @@ function(warpwise_program name)
   # A library from conda-forge may need a newer libstdc++ than the compiler's. It brings its own.
   target_link_options(${name} PRIVATE LINKER:--allow-shlib-undefined)
 endfunction()
+
+# The simulator's loops over 32 lanes need vector instructions, and a multiply-add in hardware.
+# Every arm64 has them. Turn this off to build on one x86-64 machine for older ones.
+option(WARPWISE_AVX2 "Use AVX2 and FMA in the simulator, if this machine has them" ON)
+if(WARPWISE_AVX2 AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND EXISTS /proc/cpuinfo)
+  file(STRINGS /proc/cpuinfo has_avx2 REGEX "^flags.* fma .* avx2 .* bmi2 " LIMIT_COUNT 1)
+endif()
+if(has_avx2)
+  set(WARPWISE_VECTOR_FLAGS -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
+endif()
+
+# For the code that runs for every simulated instruction. The compiler must not fuse a multiply and
+# an add that the simulated program keeps apart.
+function(warpwise_optimise target)
+  target_compile_options(${target} PRIVATE
+    -O2 -ftree-vectorize -ffp-contract=off -fno-math-errno ${WARPWISE_VECTOR_FLAGS})
+endfunction()

@@ -5,7 +5,7 @@ function(warpwise_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;PROPERTIES")
   warpwise_program(test-${name} SOURCES ${arg_SOURCES}
     USES ${arg_USES} warpwise_support GTest::gmock GTest::gtest_main)
-  target_include_directories(test-${name} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_include_directories(test-${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
   target_compile_definitions(test-${name} PRIVATE
     WARPWISE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" WARPWISE_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
   target_compile_options(test-${name} PRIVATE -O0)
@@ -34,3 +34,6 @@ warpwise_tests(gpu SOURCES grader/gpu_test.cpp USES warpwise_grader
 add_dependencies(test-gpu hog)
 
 add_test(NAME Setup COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/scripts/setup_test.sh")
+add_subdirectory(sim)
+add_subdirectory(analysis)
+add_subdirectory(ptx)

@@ -39,6 +39,19 @@ struct CheckArguments {
 /// Checks an exercise.
 Status run_check(const Course& course, const CheckArguments& arguments);
 
+/// The arguments of `warpwise why`.
+struct WhyArguments {
+  std::string file;                            ///< The program.
+  std::vector<std::string> defines;            ///< `-D`
+  std::vector<std::string> include_folders;    ///< `-I`
+  std::vector<std::string> program_arguments;  ///< What follows `--`.
+  unsigned work_scale = 1;                     ///< `--work`
+  std::optional<std::string> json;             ///< `--json`
+};
+
+/// Runs a program on the simulator.
+Status run_why(const WhyArguments& arguments);
+
 /// The arguments of `warpwise hint`.
 struct HintArguments {
   int chapter = 0;   ///< The chapter's number.

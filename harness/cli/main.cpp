@@ -52,6 +52,23 @@ int run_command_line(int argc, char** argv) {
       ->transform(decimal());
   check_command->add_option("--json", check.json, "Also write the result to this file");
 
+  WhyArguments why;
+  auto* why_command = app.add_subcommand("why", "Run a CUDA program on the simulator");
+  why_command->add_option("file", why.file, "A .cu file with a main()")->required();
+  why_command->add_option("-D", why.defines, "Define a macro")->allow_extra_args(false);
+  why_command->add_option("-I", why.include_folders, "Look for headers here")
+      ->allow_extra_args(false);
+  why_command->add_option("--work", why.work_scale, "Allow this many times the usual work")
+      ->transform(decimal())
+      ->check(CLI::Range(1, 1000000));
+  why_command->add_option("--json", why.json, "Also write the report to this file");
+  why_command->footer("Whatever follows -- goes to the program.");
+  char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+  if (argc > 1 && argv[1] == std::string_view("why") && dashes != argv + argc) {
+    why.program_arguments.assign(dashes + 1, argv + argc);
+    argc = static_cast<int>(dashes - argv);
+  }
+
   HintArguments hint;
   auto* hint_command = app.add_subcommand("hint", "Show one more of a chapter's hints");
   add_chapter(*hint_command, hint.chapter);
@@ -82,6 +99,7 @@ int run_command_line(int argc, char** argv) {
     return kWrongCall;
   }
 
+  if (why_command->parsed()) return run_why(why);
   const Course course = Course::locate(std::filesystem::current_path(), WARPWISE_SOURCE_FOLDER);
   if (check_command->parsed()) return run_check(course, check);
   if (hint_command->parsed()) return run_hint(course, hint);

@@ -98,20 +98,38 @@ Signature read_function(const Field& field) {
   return {};
 }
 
+std::vector<int> read_shape(const Field& field, const Signature& function) {
+  std::vector<int> shape;
+  for (const Field& size : field.items()) shape.push_back(size.count());
+  field.require(shape.size() == function.sizes.size(),
+                fmt::format("must be [{}]", fmt::join(function.sizes, ", ")));
+  for (const std::vector<std::size_t>& array : function.arrays) {
+    double elements = 1;
+    for (const std::size_t position : array) elements *= shape[position];
+    field.require(elements <= kLargestCount, "makes an array of 2^31 elements or more");
+  }
+  return shape;
+}
+
 std::vector<std::vector<int>> read_shapes(const Field& list, const Signature& function) {
   std::vector<std::vector<int>> shapes;
-  for (const Field& field : list.items()) {
-    std::vector<int>& shape = shapes.emplace_back();
-    for (const Field& size : field.items()) shape.push_back(size.count());
-    field.require(shape.size() == function.sizes.size(),
-                  fmt::format("must be [{}]", fmt::join(function.sizes, ", ")));
-    for (const std::vector<std::size_t>& array : function.arrays) {
-      double elements = 1;
-      for (const std::size_t position : array) elements *= shape[position];
-      field.require(elements <= kLargestCount, "makes an array of 2^31 elements or more");
+  for (const Field& field : list.items()) shapes.push_back(read_shape(field, function));
+  return shapes;
+}
+
+Budget read_budget(const Field& field, const Signature& function) {
+  std::vector<std::string_view> keys = kBudgetNames;
+  keys.emplace_back("reduced_shape");
+  field.allow_only(keys);
+  Budget budget{read_shape(field["reduced_shape"], function)};
+  for (const std::string_view name : kBudgetNames) {
+    if (const auto limit = field.find(std::string(name))) {
+      limit->require(limit->number() > 0, "must be above 0");
+      budget.limits.emplace(name, limit->number());
     }
   }
-  return shapes;
+  field.require(!budget.limits.empty(), "must have at least one limit");
+  return budget;
 }
 
 Rules read_rules(const Field& field) {
@@ -141,7 +159,7 @@ Chapter load_chapter(const Path& folder) {
   const Json json = read_json_file(file, kChapterFormat);
   const Field top(json, display_path(file), "");
   top.allow_only({"format", "title", "problem", "shapes", "timed_shapes", "target", "baseline",
-                  "rules", "sweep", "hints"});
+                  "rules", "budgets", "sweep", "hints"});
 
   Chapter chapter;
   chapter.number = leading_integer(folder.filename().string()).value_or(0);
@@ -152,6 +170,12 @@ Chapter load_chapter(const Path& folder) {
   for (const Field& hint : top["hints"].items()) chapter.hints.push_back(hint.text());
   if (const auto rules = top.find("rules")) chapter.rules = read_rules(*rules);
   if (const auto sweep = top.find("sweep")) chapter.sweep = read_sweep(*sweep);
+  if (const auto budgets = top.find("budgets")) {
+    for (const Field& budget : budgets->items())
+      chapter.budgets.push_back(read_budget(budget, chapter.function));
+    budgets->require(chapter.budgets.size() == chapter.timed_shapes.size(),
+                     "must have one entry for each timed shape");
+  }
 
   top["target"].allow_only({"share_of_solution"});
   const Field share = top["target"]["share_of_solution"];

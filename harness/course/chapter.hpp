@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,6 +25,21 @@ struct SweepPlan {
   std::vector<std::vector<std::string>> variants{};  ///< For each variant, a value for each macro.
 };
 
+/// What stands in for the speed target on one timed shape when there is no GPU.
+struct Budget {
+  std::vector<int> reduced_shape{};        ///< Small enough to simulate whole.
+  std::map<std::string, double> limits{};  ///< By the names in kBudgetNames.
+};
+
+/// What a budget may limit. `docs/chapters.md` defines each.
+inline const std::vector<std::string_view> kBudgetNames = {"max_work_ratio",
+                                                           "min_threads",
+                                                           "min_busy_lanes",
+                                                           "max_sectors_per_request",
+                                                           "max_lines_per_multiply",
+                                                           "max_instructions_per_multiply",
+                                                           "max_global_loads_per_multiply"};
+
 /// One chapter.
 struct Chapter {
   int number = 0;                                ///< From the folder's name.
@@ -33,6 +49,7 @@ struct Chapter {
   std::vector<std::vector<int>> timed_shapes{};  ///< Timed, and checked as well.
   double target_share = 0;                       ///< The share of the solution's speed that passes.
   Rules rules{};                                 ///< What it forbids.
+  std::vector<Budget> budgets{};                 ///< One for each timed shape, or none.
   std::vector<std::string> hints{};              ///< Each gives away more.
   SweepPlan sweep{};                             ///< What `warpwise sweep` tries by default.
   std::string baseline_name{};                   ///< The baseline in words: "the starter".

@@ -6,6 +6,7 @@
 
 #include "grader/inspect.hpp"
 #include "grader/ladder.hpp"
+#include "grader/simulated_check.hpp"
 #include "grader/speed.hpp"
 #include "grader/trial.hpp"
 #include "support/error.hpp"
@@ -15,13 +16,12 @@ namespace {
 
 // Runs the shapes from the smallest up, so that the first to fail is the easiest to think about.
 // Returns those that this code is too slow for: its speed will most likely settle the check.
-std::vector<Shape> check_quick_shapes(Trial& trial, std::vector<Shape> shapes) {
+std::vector<Shape> check_quick_shapes(Trial& trial, const std::vector<Shape>& shapes) {
   constexpr double kTellingMs = 20;  // a shorter call may be all overhead, and predicts nothing
-  std::stable_sort(shapes.begin(), shapes.end(),
-                   [](const Shape& a, const Shape& b) { return volume(a) < volume(b); });
+
   double ms_per_volume = 0;
   std::vector<Shape> put_off;
-  for (const Shape& shape : shapes) {
+  for (const Shape& shape : smallest_first(shapes)) {
     if (ms_per_volume * volume(shape) > kLongestCallMs) {
       put_off.push_back(shape);
       continue;
@@ -75,33 +75,21 @@ void check_on_gpu(RunnerProcess& runner, const Device& device, const Source& sou
   result.output = trial.output();
 }
 
-void compile_only(const std::string& why, const Source& source, const Chapter& chapter,
-                  const Toolchain& tools, Result& result) {
+void run_check(const Source& source, const Chapter& chapter, const Toolchain& tools,
+               const CheckOptions& options, Result& result) {
+  if (options.backend != BackendChoice::kSim) {
+    RunnerProcess runner(tools.gpu_runner, options.call_limit);
+    if (const std::optional<Device>& device = runner.device())
+      return check_on_gpu(runner, *device, source, chapter, tools, result);
+    if (options.backend == BackendChoice::kGpu)
+      throw UserError("--backend gpu needs a GPU, and " + runner.why_no_device());
+    result.why_no_gpu = runner.why_no_device();
+  }
   result.backend = "sim";
   Compilation learner(tools, source, {});
   result.findings = learner.finish();
-  inspect(learner, chapter);
-  throw Rejection(
-      Verdict::kInconclusive,
-      Finding{.kind = "not-run",
-              .severity = Severity::kWarning,
-              .message = fmt::format("Your code compiles, but it was not run: {}.", why),
-              .advice = "Run this check on a machine with an NVIDIA GPU."});
-}
-
-void run_check(const Source& source, const Chapter& chapter, const Toolchain& tools,
-               const CheckOptions& options, Result& result) {
-  if (options.backend == BackendChoice::kSim) {
-    return compile_only("this version has no simulator", source, chapter, tools, result);
-  }
-  RunnerProcess runner(tools.gpu_runner, options.call_limit);
-  if (const std::optional<Device>& device = runner.device()) {
-    return check_on_gpu(runner, *device, source, chapter, tools, result);
-  }
-  if (options.backend == BackendChoice::kGpu) {
-    throw UserError("--backend gpu needs a GPU, and " + runner.why_no_device());
-  }
-  compile_only(runner.why_no_device(), source, chapter, tools, result);
+  check_on_simulator({chapter, learner, inspect(learner, chapter), tools, options.call_limit},
+                     result);
 }
 
 }  // namespace
@@ -121,10 +109,7 @@ Result check(const Chapter& chapter, const Toolchain& tools, const CheckOptions&
   } catch (const RunnerLost&) {
     reject(result, explain_full_gpu());
   }
-  for (Finding& finding : result.findings) {
-    if (finding.where.file.empty()) finding.where.file = result.file;
-    if (finding.where.file == result.file) finding.source_line = source.line(finding.where.line);
-  }
+  source.annotate(result.findings);
   return result;
 }
 

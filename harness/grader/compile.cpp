@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "grader/diagnostics.hpp"
 #include "grader/rejection.hpp"
 #include "support/error.hpp"
@@ -17,8 +19,8 @@ constexpr Seconds kCompileLimit{120};
 
 std::vector<std::string> nvcc_arguments(const Toolchain& tools, const CompileOptions& options) {
   std::vector<std::string> arguments = {
-      tools.nvcc, "-ccbin", tools.host_compiler, "-std=c++20", "-O1", "-lineinfo",
-      "-Wno-deprecated-gpu-targets",
+      tools.nvcc, "-ccbin", tools.host_compiler, "-std=c++20", options.is_program ? "-O2" : "-O1",
+      "-lineinfo", "-Wno-deprecated-gpu-targets",
       fmt::format("-gencode=arch=compute_{0},code=sm_{0}", options.architecture),
       // No runtime is linked in: the runner that loads the object provides one.
       "-cudart=none", "-cudadevrt=none", "-shared",
@@ -26,19 +28,39 @@ std::vector<std::string> nvcc_arguments(const Toolchain& tools, const CompileOpt
       "-Xcompiler=-fPIC,-fno-gnu-unique", "-Xlinker=-Bsymbolic",
       // These let a crash or a launch be traced to its line.
       "-Xcompiler=-g1,-fno-optimize-sibling-calls",
-      // These leave the PTX, the machine code and the list of headers in the folder.
-      "--keep", "-MD", "-MF", "exercise.d", fmt::format("-I{}", kCompiledFolder),
-      std::string(kCompiledName), "-o", "exercise.so"};
-  for (const std::string& define : options.defines) arguments.push_back("-D" + define);
+      // These leave the PTX, the machine code and the list of headers, and print the registers.
+      "--keep", "-MD", "-MF", "exercise.d", "--resource-usage", std::string(kCompiledName), "-o",
+      "exercise.so"};
   return arguments;
 }
 
-// nvcc passes file names through a shell, so it only ever sees names of our own choosing.
+// nvcc passes file names and definitions through a shell, so it sees only names of our own
+// choosing, and definitions that are not plain go into a header.
 Command prepare(const Toolchain& tools, const Source& source, const CompileOptions& options,
                 const Path& folder) {
+  std::vector<std::string> arguments = nvcc_arguments(tools, options);
   write_file(folder / kCompiledName, source.text() + '\n');
-  fs::create_directory_symlink(source.file().parent_path(), folder / kCompiledFolder);
-  return {.arguments = nvcc_arguments(tools, options),
+  for (const auto& [link, target] : source.folders()) {
+    fs::create_directory_symlink(target, folder / link);
+    arguments.push_back("-I" + link);
+  }
+  std::string header;
+  for (std::string define : options.defines) {
+    const auto is_plain = [](char c) {
+      return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("_=.+-", {&c, 1});
+    };
+    if (std::all_of(define.begin(), define.end(), is_plain)) {
+      arguments.push_back("-D" + define);
+    } else {
+      header +=
+          "#define " + define.replace(std::min(define.find('='), define.size()), 1, " ") + '\n';
+    }
+  }
+  if (!header.empty()) {
+    write_file(folder / "defines.h", header);
+    arguments.insert(arguments.end(), {"-include", "defines.h"});
+  }
+  return {.arguments = arguments,
           .folder = folder,
           .environment = {"TMPDIR=.", "LC_ALL=C", "NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS="}};
 }
@@ -46,11 +68,14 @@ Command prepare(const Toolchain& tools, const Source& source, const CompileOptio
 }  // namespace
 
 Toolchain Toolchain::in_build_folder(const Path& folder) {
-  return {WARPWISE_NVCC, WARPWISE_HOST_COMPILER, folder / "warpwise-gpu-runner", folder / "cache"};
+  return {WARPWISE_NVCC, WARPWISE_HOST_COMPILER, folder / "warpwise-gpu-runner",
+          folder / "warpwise-sim-runner", folder / "cache"};
 }
 
 Compilation::Compilation(const Toolchain& tools, Source source, const CompileOptions& options)
-    : source_(std::move(source)), host_tools_(tools.host_compiler.parent_path()), nvcc_(prepare(tools, source_, options, folder_.path())) {}
+    : source_(std::move(source)),
+      host_tools_(tools.host_compiler.parent_path()),
+      nvcc_(prepare(tools, source_, options, folder_.path())) {}
 
 std::vector<Finding> Compilation::finish() {
   const Child::Event event = nvcc_.wait(kCompileLimit);
@@ -63,8 +88,12 @@ std::vector<Finding> Compilation::finish() {
                             .advice = "Look for a huge unrolled loop or a runaway template."});
   }
   const std::string output = nvcc_.take_output();
-  if (event == Child::Event::kEnded && nvcc_.status().ok()) return read_warnings(output, source_);
-  throw Rejection(Verdict::kBuildError, read_errors(output, source_));
+  if (event != Child::Event::kEnded || !nvcc_.status().ok())
+    throw Rejection(Verdict::kBuildError, read_errors(output, source_));
+  // The simulator looks for these beside the shared object.
+  fs::copy_file(by_product(".ptx"), library().string() + ".device-code");
+  write_file(library().string() + ".resources", output);
+  return read_warnings(output, source_);
 }
 
 Path Compilation::by_product(std::string_view extension) const {
@@ -100,13 +129,32 @@ Location Compilation::locate(std::uint64_t code_offset) const {
   return source_.at(0);
 }
 
+Location Compilation::from_ptx(const Location& where) const {
+  const std::string scratch = folder_.path().filename().string() + "/";
+  const std::size_t start = where.file.find(scratch);
+  if (where.file.empty()) return source_.at(0);
+  return source_.from_compiler(
+      start == std::string::npos ? where.file : where.file.substr(start + scratch.size()),
+      where.line);
+}
+
+Finding Compilation::place(const RunnerFinding& found) const {
+  Finding finding = found.finding;
+  finding.where = from_ptx(finding.where);
+  for (Location& related : finding.related) related = from_ptx(related);
+  for (const std::uint64_t offset : found.code_offsets) {
+    if (finding.where.line == 0) finding.where = locate(offset);
+  }
+  return finding;
+}
+
 CachedCompilation::CachedCompilation(const Toolchain& tools, const Path& file,
                                      const CompileOptions& options) {
   Source source(file);
   std::error_code ignored;
-  const std::string recipe =
-      fmt::format("{}\n{}\n{}", fmt::join(nvcc_arguments(tools, options), "\n"),
-                  fs::file_size(tools.nvcc, ignored), source.text());
+  const std::string recipe = fmt::format(
+      "{}\n{}\n{}\n{}", fmt::join(nvcc_arguments(tools, options), "\n"),
+      fmt::join(options.defines, "\n"), fs::file_size(tools.nvcc, ignored), source.text());
   library_ = tools.cache / fmt::format("{:016x}.so", std::hash<std::string>()(recipe));
   if (!fs::exists(library_, ignored)) compilation_.emplace(tools, std::move(source), options);
 }

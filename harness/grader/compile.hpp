@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "grader/source.hpp"
+#include "report/measurement.hpp"
 #include "support/process.hpp"
 
 namespace warpwise {
@@ -16,6 +17,7 @@ struct Toolchain {
   Path nvcc{};           ///< The CUDA compiler.
   Path host_compiler{};  ///< The C++ compiler that nvcc hands host code to.
   Path gpu_runner{};     ///< The program that runs exercises on a card.
+  Path sim_runner{};     ///< The program that runs them on the simulator.
   Path cache{};          ///< Where compiled solutions and baselines are kept.
 
   /// The compilers that Warpwise was built with, and the files in the folder it was built in.
@@ -25,7 +27,8 @@ struct Toolchain {
 /// What to compile for.
 struct CompileOptions {
   int architecture = 90;               ///< Compute capability times ten.
-  std::vector<std::string> defines{};  ///< Each `NAME=value`.
+  std::vector<std::string> defines{};  ///< Each `NAME` or `NAME=value`.
+  bool is_program = false;             ///< A whole program, whose host code is worth optimising.
 };
 
 /// One run of nvcc, on a copy of the source in a scratch folder. Several can run side by side.
@@ -49,6 +52,10 @@ class Compilation {
   [[nodiscard]] std::vector<std::string> headers() const;
   /// The line that an offset in the shared object was compiled from; line 0 if unknown.
   [[nodiscard]] Location locate(std::uint64_t code_offset) const;
+  /// The place that the PTX means by a file and a line.
+  [[nodiscard]] Location from_ptx(const Location& where) const;
+  /// A finding of the simulator's, with its places as the user knows them.
+  [[nodiscard]] Finding place(const RunnerFinding& found) const;
 
  private:
   [[nodiscard]] Path by_product(std::string_view extension) const;

@@ -30,6 +30,9 @@ Finding explain_mismatch(const CallReport& report, const CallContext& call);
 /// Why a call that never returned fails the check. `limit` is the time that it had.
 Rejection explain_loss(const RunnerLost& lost, const CallContext& call, Seconds limit);
 
+/// What to look for when host code has died of `signal`.
+std::string advice_for_signal(int signal);
+
 /// The rejection for a card with no memory left.
 Rejection explain_full_gpu();
 

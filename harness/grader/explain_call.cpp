@@ -10,38 +10,11 @@
 namespace warpwise {
 namespace {
 
-constexpr unsigned kMostThreads = 1024;
-constexpr unsigned kMostBlocksInYOrZ = 65535;
-
-double product(const std::array<unsigned, 3>& sizes) {
-  return 1.0 * sizes[0] * sizes[1] * sizes[2];
-}
-
-std::string launch_advice(const Launch& launch) {
-  if (product(launch.grid) == 0 || product(launch.block) == 0) {
-    return "One of its sizes is 0. Integer division rounds down; (count + block - 1) / block "
-           "rounds up.";
-  }
-  if (product(launch.block) > kMostThreads) {
-    return "A block has at most 1,024 threads, its three sizes multiplied. Use more, smaller "
-           "blocks.";
-  }
-  if (launch.grid[1] > kMostBlocksInYOrZ || launch.grid[2] > kMostBlocksInYOrZ) {
-    return "gridDim.y and gridDim.z are at most 65,535. Cap the grid there and let a grid-stride "
-           "loop cover the rest, or put the long side on x.";
-  }
-  return "Check its sizes, and the registers and shared memory that one block needs.";
-}
-
 Rejection failed_launch(const Launch& launch, const CallContext& call) {
-  return {Verdict::kWrong,
-          Finding{.kind = "invalid-launch",
-                  .where = call.locate(launch.code_offset),
-                  .message = fmt::format("With {}, CUDA refused to launch a grid of ({}) blocks of "
-                                         "({}) threads: {}.",
-                                         call.sizes(), fmt::join(launch.grid, ", "),
-                                         fmt::join(launch.block, ", "), launch.error),
-                  .advice = launch_advice(launch)}};
+  Finding finding = explain_refused_launch(launch);
+  finding.where = call.locate(launch.code_offset);
+  finding.message = fmt::format("With {}, {}", call.sizes(), finding.message);
+  return {Verdict::kWrong, finding};
 }
 
 Location first_launch(const CallReport& report, const CallContext& call) {
@@ -92,22 +65,22 @@ Rejection ended(const RunnerLost& lost, const CallContext& call) {
           ? fmt::format("With {}, your code called exit({}) where it should have returned.",
                         call.sizes(), lost.status.code)
           : fmt::format("With {}, your host code crashed: {}.", call.sizes(), ::strsignal(signal));
-  if (signal == SIGSEGV || signal == SIGBUS) {
-    finding.advice =
-        "The arrays are in the GPU's memory. Host code may pass their pointers to a "
-        "kernel, but may not read or write through them.";
-  } else if (signal == SIGFPE) {
-    finding.advice = "Look for an integer division by 0.";
-  } else if (signal == SIGKILL) {
-    finding.advice = "The system may have run out of memory. Look for a huge allocation.";
-  } else {
-    finding.advice =
-        "Look for a failed assert or error check, or an exception that nothing caught.";
-  }
+  finding.advice = advice_for_signal(signal);
   return {Verdict::kCrashed, finding};
 }
 
 }  // namespace
+
+std::string advice_for_signal(int signal) {
+  if (signal == SIGSEGV || signal == SIGBUS) {
+    return "Is this a pointer to the GPU's memory? Host code may pass one to a kernel, but may not "
+           "read or write through it.";
+  }
+  if (signal == SIGFPE) return "Look for an integer division by 0.";
+  if (signal == SIGKILL)
+    return "The system may have run out of memory. Look for a huge allocation.";
+  return "Look for a failed assert or error check, or an exception that nothing caught.";
+}
 
 std::string CallContext::sizes() const {
   std::vector<std::string> named;

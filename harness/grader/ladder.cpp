@@ -11,6 +11,12 @@ constexpr double kUsableMemory = 0.6;  // the rest is for a display and the exer
 
 }  // namespace
 
+std::vector<Shape> smallest_first(std::vector<Shape> shapes) {
+  std::stable_sort(shapes.begin(), shapes.end(),
+                   [](const Shape& a, const Shape& b) { return volume(a) < volume(b); });
+  return shapes;
+}
+
 std::vector<Shape> ladder(const Shape& top) {
   std::vector<Shape> rungs = {top};
   for (Shape shape = top; volume(rungs.back()) > kSmallVolume;) {

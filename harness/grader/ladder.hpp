@@ -11,6 +11,9 @@ namespace warpwise {
 /// No call is made that is expected to take longer. Windows resets a display's GPU after 2 s.
 inline constexpr double kLongestCallMs = 500;
 
+/// The shapes in order of their work.
+std::vector<Shape> smallest_first(std::vector<Shape> shapes);
+
 /// Shapes from a small one up to `top`, each at least four times the work of the one before.
 /// Only long sides are halved, so a thin shape stays thin and a multiple of 64 stays one.
 std::vector<Shape> ladder(const Shape& top);

@@ -10,10 +10,20 @@ namespace {
 // For the runner's own work. Starting CUDA on a cold machine can take many seconds.
 constexpr Seconds kOwnWorkLimit{120};
 
+// Later launches keep only their totals.
+constexpr std::size_t kLaunchesWithLines = 1000;
+
 }  // namespace
 
 RunnerProcess::RunnerProcess(const Path& program, Seconds call_limit)
-    : child_({.arguments = {program}, .with_channel = true}), call_limit_(call_limit) {
+    : RunnerProcess({.arguments = {program}, .with_channel = true}, call_limit) {}
+
+RunnerProcess::RunnerProcess(const Path& program)
+    : RunnerProcess({.arguments = {program}, .with_channel = true, .in_foreground = true},
+                    Seconds::max()) {}
+
+RunnerProcess::RunnerProcess(const Command& command, Seconds call_limit)
+    : child_(command), call_limit_(call_limit) {
   try {
     const Reply first = receive();
     if (first.kind == Reply::Kind::kReady) device_ = first.device;
@@ -21,7 +31,7 @@ RunnerProcess::RunnerProcess(const Path& program, Seconds call_limit)
   } catch (const RunnerLost& lost) {
     if (lost.how == RunnerLost::How::kOutOfMemory) throw;
     throw UserError(fmt::format("{} did not start. Run `make clean` and `make`. It said: {}",
-                                display_path(program), take_output()));
+                                display_path(command.arguments.front()), take_output()));
   }
 }
 
@@ -33,7 +43,8 @@ Reply RunnerProcess::ask(const Request& request) {
 Reply RunnerProcess::receive() {
   RunnerLost lost;
   for (;;) {
-    const Child::Event event = child_.wait(lost.in_exercise ? call_limit_ : kOwnWorkLimit);
+    const Child::Event event =
+        child_.wait(lost.in_exercise ? call_limit_ : std::max(kOwnWorkLimit, call_limit_));
     if (event != Child::Event::kLine) {
       lost.how = event == Child::Event::kTimeout ? RunnerLost::How::kTimeout
                  : event == Child::Event::kFlood ? RunnerLost::How::kFlood
@@ -50,6 +61,15 @@ Reply RunnerProcess::receive() {
       case Reply::Kind::kCrashing:
         lost.code_offset = reply.code_offset;
         break;
+      case Reply::Kind::kLaunched:
+        if (observations_.launches.size() >= kLaunchesWithLines) reply.profile.lines.clear();
+        observations_.launches.push_back(std::move(reply.profile));
+        break;
+      case Reply::Kind::kFound:
+        observations_.findings.push_back(std::move(reply.found));
+        break;
+      case Reply::Kind::kGivingUp:
+        throw RunnerLost{.how = RunnerLost::How::kGaveUp};
       case Reply::Kind::kOutOfMemory:
         throw RunnerLost{.how = RunnerLost::How::kOutOfMemory};
       case Reply::Kind::kFailed:

@@ -13,11 +13,17 @@ namespace warpwise {
 /// How a runner was lost in the middle of a request. It is thrown.
 struct RunnerLost {
   /// What happened.
-  enum class How { kEnded, kTimeout, kFlood, kOutOfMemory };
+  enum class How { kEnded, kTimeout, kFlood, kOutOfMemory, kGaveUp };
   How how = How::kEnded;          ///< What happened.
   bool in_exercise = false;       ///< Whether an exercise's code was running.
   ExitStatus status{};            ///< For How::kEnded.
   std::uint64_t code_offset = 0;  ///< Where the exercise crashed; 0 if unknown.
+};
+
+/// What the simulator has said along the way.
+struct Observations {
+  std::vector<LaunchProfile> launches{};  ///< In order.
+  std::vector<RunnerFinding> findings{};  ///< In order.
 };
 
 /// A runner in a child process, which ends with this object.
@@ -26,6 +32,9 @@ class RunnerProcess {
   /// Starts `program` and waits until it has looked for a device. An exercise's call may take
   /// `call_limit`. Throws RunnerLost if the device is full, and UserError if the program is broken.
   RunnerProcess(const Path& program, Seconds call_limit);
+  /// Starts `program` for a whole program of the user's, which gets our terminal and all the time
+  /// it likes.
+  explicit RunnerProcess(const Path& program);
 
   /// The device, if there is one.
   [[nodiscard]] const std::optional<Device>& device() const { return device_; }
@@ -38,13 +47,18 @@ class RunnerProcess {
   /// What was printed since this was last called. It is shown, and never parsed.
   std::string take_output() { return child_.take_output(); }
 
+  /// What the simulator has said since this was last called.
+  Observations take_observations() { return std::exchange(observations_, {}); }
+
  private:
+  RunnerProcess(const Command& command, Seconds call_limit);
   Reply receive();
 
   Child child_;
   Seconds call_limit_;
   std::optional<Device> device_;
   std::string why_no_device_;
+  Observations observations_;
 };
 
 }  // namespace warpwise

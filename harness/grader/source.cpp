@@ -1,10 +1,25 @@
 #include "grader/source.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace warpwise {
 
-Source::Source(const Path& file) : file_(std::filesystem::absolute(file)), text_(read_text(file)) {}
+Source::Source(const Path& file, const std::vector<Path>& include_folders)
+    : file_(std::filesystem::absolute(file)),
+      text_(read_text(file)),
+      folders_{{"beside", file_.parent_path()}} {
+  for (const Path& folder : include_folders) {
+    if (!std::filesystem::is_directory(folder))
+      throw UserError("there is no folder " + folder.string());
+    folders_.emplace(fmt::format("beside-{:04}", folders_.size()),
+                     std::filesystem::absolute(folder));
+  }
+}
 
 std::string Source::line(int number) const {
   const std::vector<std::string> lines = split(text_, '\n');
@@ -24,8 +39,27 @@ Location Source::first_mention(std::string_view word) const {
 Location Source::from_compiler(std::string_view compiled_file, int line) const {
   const Path file = Path(compiled_file).lexically_normal();
   if (file == kCompiledName) return at(line);
-  if (file.empty() || *file.begin() != kCompiledFolder) return {file.string(), line};
-  return {display_path(file_.parent_path() / file.lexically_relative(kCompiledFolder)), line};
+  const auto folder = file.empty() ? folders_.end() : folders_.find(file.begin()->string());
+  if (folder == folders_.end()) return {file.string(), line};
+  return {display_path(folder->second / file.lexically_relative(folder->first)), line};
+}
+
+std::string Source::text_at(const Location& where) const {
+  if (where.file == at(0).file || where.line == 0) return line(where.line);
+  try {
+    return Source(where.file).line(where.line);
+  } catch (const UserError&) {
+    return "";
+  }
+}
+
+void Source::annotate(std::vector<Finding>& findings) const {
+  for (Finding& finding : findings) {
+    if (finding.where.file.empty()) finding.where.file = at(0).file;
+    finding.source_line = text_at(finding.where);
+  }
+  std::stable_partition(findings.begin(), findings.end(),
+                        [](const Finding& f) { return f.severity == Severity::kError; });
 }
 
 }  // namespace warpwise

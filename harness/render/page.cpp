@@ -39,7 +39,7 @@ void Page::labelled(Tone tone, std::string_view label, std::string_view text) {
   }
 }
 
-void Page::table(const std::vector<std::vector<std::string>>& rows) {
+void Page::table(const std::vector<std::vector<std::string>>& rows, std::ptrdiff_t header_rows) {
   std::vector<std::size_t> widths(rows.front().size());
   for (const std::vector<std::string>& row : rows) {
     for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
@@ -48,7 +48,7 @@ void Page::table(const std::vector<std::vector<std::string>>& rows) {
     std::string text;
     for (std::size_t i = 0; i < row.size(); ++i) text += fmt::format("  {:>{}}", row[i], widths[i]);
     text.erase(text.find_last_not_of(' ') + 1);
-    if (&row == &rows.front()) {
+    if (&row - rows.data() < header_rows) {
       line(Tone::kFaint, text);
     } else {
       line(text);

@@ -26,8 +26,8 @@ class Page {
   void paragraph(std::string_view text, std::size_t indent = 2);
   /// Adds a label in the margin, and wrapped text beside it.
   void labelled(Tone tone, std::string_view label, std::string_view text);
-  /// Adds a table whose first row is its header. Columns are aligned to the right.
-  void table(const std::vector<std::vector<std::string>>& rows);
+  /// Adds a table whose first rows are its header. Columns are aligned to the right.
+  void table(const std::vector<std::vector<std::string>>& rows, std::ptrdiff_t header_rows = 1);
 
   /// All of it.
   [[nodiscard]] const std::string& text() const { return text_; }

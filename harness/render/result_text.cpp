@@ -78,7 +78,39 @@ void add_speed(Page& page, const Result& result, const Speed& speed) {
   add_timings(page, speed);
 }
 
+void add_budgets(Page& page, const Result& result) {
+  const auto missed = std::count_if(result.budgets.begin(), result.budgets.end(),
+                                    [](const BudgetResult& b) { return !b.is_met(); });
+  page.labelled(Tone::kGood, "correct",
+                counted(static_cast<std::uint64_t>(result.shapes_checked), "shape") +
+                    " agree with an FP64 reference; no races, no bad accesses");
+  const std::string all = counted(result.budgets.size(), "budget");
+  if (missed > 0) {
+    page.labelled(Tone::kBad, "too slow", fmt::format("it misses {} of {}", missed, all));
+  } else {
+    page.labelled(Tone::kGood, "fast enough", "it is within " + all);
+  }
+  const Shape* shape = nullptr;
+  for (const BudgetResult& budget : result.budgets) {
+    if (shape == nullptr || *shape != budget.shape) {
+      shape = &budget.shape;
+      page.line();
+      page.line(Tone::kFaint,
+                fmt::format("  Counted on {}{}", to_string(*shape),
+                            budget.sampled ? ", estimated from a sample of its blocks" : ""));
+    }
+    page.line(budget.is_met() ? Tone::kGood : Tone::kBad,
+              fmt::format("  {:<7}{:>11} {} ({} {:g})", budget.is_met() ? "ok" : "missed",
+                          rounded(budget.value), budget.description,
+                          budget.is_minimum ? "at least" : "at most", budget.limit));
+  }
+  page.line();
+  page.paragraph(fmt::format("Speed was not measured{}{}. These counts stand in for it.",
+                             result.why_no_gpu.empty() ? "" : ": ", result.why_no_gpu));
+}
+
 void add_verdict(Page& page, const Result& result) {
+  if (!result.speed && !result.budgets.empty()) return add_budgets(page, result);
   if (result.speed) return add_speed(page, result, *result.speed);
   switch (result.verdict) {
     case Verdict::kWrong:
@@ -120,6 +152,7 @@ void add_next_step(Page& page, const Result& result) {
     page.paragraph(fmt::format("Read chapter {0} of the book, or ask: build/warpwise hint {0}",
                                result.chapter));
   }
+  if (result.verdict == Verdict::kBuildError) return;
   page.line(Tone::kFaint, fmt::format("  To repeat these inputs: --seed {}", result.seed));
 }
 
@@ -127,7 +160,8 @@ void add_next_step(Page& page, const Result& result) {
 
 std::string render_result(const Result& result, Palette palette) {
   Page page(palette);
-  page.heading(fmt::format("Chapter {}: {}", result.chapter, result.title), result.device);
+  page.heading(fmt::format("Chapter {}: {}", result.chapter, result.title),
+               result.backend == "sim" ? "simulator" : result.device);
   add_verdict(page, result);
   add_findings(page, result.findings);
   add_output(page, result.output);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "report/listing.hpp"
-#include "report/result.hpp"
+#include "report/profile.hpp"
 #include "report/sweep_table.hpp"
 #include "support/terminal.hpp"
 
@@ -17,6 +17,9 @@ std::string render_result(const Result& result, Palette palette);
 
 /// Findings on their own, for a command that could not compile the exercise.
 std::string render_findings(const std::vector<Finding>& findings, Palette palette);
+
+/// The report of `warpwise why`.
+std::string render_program_report(const ProgramReport& report, Palette palette);
 
 /// The table of a sweep, with the best time on each shape marked.
 std::string render_sweep(const SweepTable& table, Palette palette);

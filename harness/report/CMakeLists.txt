@@ -1,3 +1,3 @@
 warpwise_library(report
-  SOURCES protocol.cpp result_json.cpp
-  USES nlohmann_json::nlohmann_json)
+  SOURCES protocol.cpp refused_launch.cpp result_json.cpp
+  USES fmt::fmt nlohmann_json::nlohmann_json)

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "report/shape.hpp"
+#include "report/profile.hpp"
 
 namespace warpwise {
 
@@ -27,13 +27,22 @@ struct Workload {
   double memory_bytes = 0;  ///< Memory that the runner needs to run and verify it.
 };
 
+/// How much the simulator may do in one launch, in warp instructions.
+struct WorkLimits {
+  std::uint64_t whole = 0;   ///< A launch that looks set to take more is sampled.
+  std::uint64_t sample = 0;  ///< What its sample may take.
+  std::uint64_t block = 0;   ///< A block that takes more is taken to be endless.
+};
+
 /// One call of an exercise's function, or of cuBLAS.
 struct CallRequest {
-  std::string problem{};   ///< The problem's name.
-  Shape shape{};           ///< The sizes.
-  std::uint64_t seed = 0;  ///< Decides the inputs.
-  std::string library{};   ///< The shared object to call into; empty for cuBLAS.
-  std::string symbol{};    ///< The function in it.
+  std::string problem{};     ///< The problem's name.
+  Shape shape{};             ///< The sizes.
+  std::uint64_t seed = 0;    ///< Decides the inputs.
+  std::string library{};     ///< The shared object to call into; empty for cuBLAS.
+  std::string symbol{};      ///< The function in it.
+  WorkLimits limits{};       ///< For the simulator.
+  bool counts_only = false;  ///< For the simulator: the inputs are blank, and nothing is verified.
 };
 
 /// One kernel launch that the called function made.
@@ -42,6 +51,16 @@ struct Launch {
   std::array<unsigned, 3> block{};  ///< Threads along x, y and z.
   std::uint64_t code_offset = 0;    ///< Where in the shared object the launch is; 0 if unknown.
   std::string error{};              ///< CUDA's reason if it refused the launch.
+};
+
+/// The finding for a launch that CUDA refused, without its place.
+Finding explain_refused_launch(const Launch& launch);
+
+/// A finding of the simulator's. Its files are named as the compiler saw them.
+struct RunnerFinding {
+  Finding finding{};  ///< With no file, if host code is to blame.
+  std::vector<std::uint64_t>
+      code_offsets{};  ///< For host code: the calls that led to it, innermost first.
 };
 
 /// The likeliest reason for wrong cells, judged from their pattern.

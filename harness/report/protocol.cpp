@@ -8,16 +8,24 @@ namespace warpwise {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, name, architecture, free_bytes, peak_gflops,
                                    peak_gb_per_s)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Workload, flops, bytes, memory_bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallRequest, problem, shape, seed, library, symbol)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkLimits, whole, sample, block)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallRequest, problem, shape, seed, library, symbol, limits,
+                                   counts_only)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, file, line)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, severity, where, message, advice, related)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunnerFinding, finding, code_offsets)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineProfile, where, counters)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchProfile, kernel, grid, block, sampled, cut_short,
+                                   blocks_run, work, counters, lines)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, grid, block, code_offset, error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mismatch, wrong_cells, unwritten_cells, extent, edge, first, got,
                                    expected, cause, map, map_scale)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StrayWrite, array, index, size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallReport, ms, blocks, launches, api_error, device_fault,
                                    stray_writes, mismatch)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, kind, call)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, kind, call, arguments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, kind, message, device, workload, report, code_offset,
-                                   lost_share)
+                                   lost_share, profile, found)
 
 namespace {
 

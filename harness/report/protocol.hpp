@@ -20,9 +20,11 @@ struct Request {
     kDescribe,    ///< The Workload of `call`'s problem and shape.
     kCall,        ///< Make `call`.
     kContention,  ///< How much of the GPU's time others are taking.
+    kRunProgram,  ///< Run the `main` of `call`'s library with `arguments`, and exit as it does.
   };
-  Kind kind = Kind::kCall;  ///< What is asked.
-  CallRequest call{};       ///< Its subject.
+  Kind kind = Kind::kCall;               ///< What is asked.
+  CallRequest call{};                    ///< Its subject.
+  std::vector<std::string> arguments{};  ///< See Kind.
 };
 
 /// A line from the runner. Each kind fills in only its own fields.
@@ -39,6 +41,9 @@ struct Reply {
     kCrashing,     ///< It got a fatal signal, at `code_offset`.
     kCalled,       ///< `report`.
     kContention,   ///< `lost_share`.
+    kLaunched,     ///< The simulator has run a kernel: `profile`.
+    kFound,        ///< The simulator has found something: `found`.
+    kGivingUp,     ///< The simulator is about to end the program, for the last thing that it found.
   };
   Kind kind = Kind::kFailed;      ///< What it says.
   std::string message{};          ///< See Kind.
@@ -47,6 +52,8 @@ struct Reply {
   CallReport report{};            ///< See Kind.
   std::uint64_t code_offset = 0;  ///< See Kind.
   double lost_share = 0;          ///< See Kind.
+  LaunchProfile profile{};        ///< See Kind.
+  RunnerFinding found{};          ///< See Kind.
 };
 
 /// `request` as one line.

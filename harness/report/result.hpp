@@ -77,6 +77,20 @@ struct Speed {
   std::vector<ShapeTiming> shapes{};  ///< The times behind these figures.
 };
 
+/// One of a chapter's budgets, against what the simulator counted.
+struct BudgetResult {
+  std::string name{};         ///< As in `chapter.json`.
+  std::string description{};  ///< What is counted, in words.
+  Shape shape{};              ///< The shape that it was counted on.
+  double value = 0;           ///< The count.
+  double limit = 0;           ///< The budget.
+  bool is_minimum = false;    ///< Whether the limit is a least, and not a most.
+  bool sampled = false;       ///< Whether the count is an estimate from some of the blocks.
+
+  /// Whether the count is within the budget.
+  [[nodiscard]] bool is_met() const { return is_minimum ? value >= limit : value <= limit; }
+};
+
 /// Everything that a check found.
 struct Result {
   int chapter = 0;                           ///< The chapter's number.
@@ -90,7 +104,9 @@ struct Result {
   int shapes_checked = 0;                    ///< How many shapes gave the right answer.
   std::string baseline{};                    ///< What the speedup is over, in words.
   std::optional<Speed> speed{};              ///< Nothing unless it was right and was timed.
+  std::vector<BudgetResult> budgets{};       ///< Empty unless it was right, and they were counted.
   std::string output{};                      ///< The start of what one call printed.
+  std::string why_no_gpu{};  ///< Why the simulator was used, unless it was asked for.
 };
 
 /// The result as a JSON document.

@@ -2,7 +2,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "report/result.hpp"
+#include "report/profile.hpp"
 #include "report/sweep_table.hpp"
 
 namespace warpwise {
@@ -44,6 +44,16 @@ Json describe(const ShapeTiming& timing) {
 
 Json describe(const SweepCell& cell) {
   return {{"ms", cell.ms ? Json(*cell.ms) : Json()}, {"failure", cell.failure}};
+}
+
+Json describe(const BudgetResult& budget) {
+  return {{"name", budget.name},   {"shape", budget.shape},           {"value", budget.value},
+          {"limit", budget.limit}, {"is_minimum", budget.is_minimum}, {"sampled", budget.sampled},
+          {"met", budget.is_met()}};
+}
+
+Json describe(const LineProfile& line) {
+  return {{"file", line.where.file}, {"line", line.where.line}, {"counters", line.counters}};
 }
 
 template <typename Item>
@@ -88,7 +98,28 @@ std::string to_json_text(const Result& result) {
                    {"shapes_checked", result.shapes_checked},
                    {"findings", describe_all(result.findings)},
                    {"speed", result.speed ? describe(*result.speed) : Json()},
+                   {"budgets", describe_all(result.budgets)},
                    {"output", result.output}});
+}
+
+std::string to_json_text(const ProgramReport& report) {
+  Json launches = Json::array();
+  for (const LaunchProfile& launch : report.launches) {
+    launches.push_back({{"kernel", launch.kernel},
+                        {"grid", launch.grid},
+                        {"block", launch.block},
+                        {"sampled", launch.sampled},
+                        {"cut_short", launch.cut_short},
+                        {"counters", launch.counters},
+                        {"lines", describe_all(launch.lines)}});
+  }
+  return document({{"format", kFormat},
+                   {"file", report.file},
+                   {"device", report.device},
+                   {"exit_code", report.exit_code ? Json(*report.exit_code) : Json()},
+                   {"sampled", report.sampled},
+                   {"findings", describe_all(report.findings)},
+                   {"launches", launches}});
 }
 
 std::string to_json_text(const SweepTable& table) {

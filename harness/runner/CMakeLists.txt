@@ -3,3 +3,4 @@ warpwise_library(runner
   USES warpwise_problems warpwise_report ${CMAKE_DL_LIBS})
 
 add_subdirectory(gpu)
+add_subdirectory(simulated)

@@ -23,6 +23,8 @@ struct Call {
   std::uint64_t seed;              ///< Decides the inputs.
   void* function;                  ///< An exercise's function, or null for cuBLAS.
   std::function<void()> finished;  ///< To be called once the function and its kernels have ended.
+  WorkLimits limits{};             ///< See CallRequest.
+  bool counts_only = false;        ///< See CallRequest.
 };
 
 /// Executes calls. Any method may throw `std::bad_alloc`, for device memory too.
@@ -36,6 +38,8 @@ class Backend {
   virtual CallReport call(const Call& call) = 0;
   /// The share of the device's time that other programs are taking, from 0 to 1.
   virtual double lost_share() = 0;
+  /// A whole program is about to be loaded and run.
+  virtual void begin_program(const WorkLimits& /*limits*/) {}
 };
 
 }  // namespace warpwise

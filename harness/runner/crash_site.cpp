@@ -13,27 +13,34 @@ namespace {
 
 void (*report_site)(std::uint64_t) = nullptr;
 
-_Unwind_Reason_Code visit_frame(_Unwind_Context* frame, void* /*unused*/) {
+_Unwind_Reason_Code visit_frame(_Unwind_Context* frame, void* found) {
   int is_exact = 0;
   const std::uintptr_t next = _Unwind_GetIPInfo(frame, &is_exact);
   // A caller's address is that of the instruction after its call, which may be on the next line.
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the unwinder gives addresses as integers.
   const auto* address = reinterpret_cast<const void*>(is_exact != 0 ? next : next - 1);
   const std::uint64_t offset = offset_in_exercise(address);
-  if (offset == 0) return _URC_NO_REASON;
-  report_site(offset);
-  return _URC_END_OF_STACK;
+  auto& offsets = *static_cast<std::vector<std::uint64_t>*>(found);
+  if (offset != 0) offsets.push_back(offset);
+  return offsets.size() < 4 ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 // This is not async-signal-safe. The process is lost anyway, and the alarm ends it if a broken
 // heap makes the report hang.
 void on_fatal_signal(int signal) {
   ::alarm(1);
-  _Unwind_Backtrace(visit_frame, nullptr);
+  if (const std::vector<std::uint64_t> stack = exercise_call_stack(); !stack.empty())
+    report_site(stack.front());
   std::raise(signal);
 }
 
 }  // namespace
+
+std::vector<std::uint64_t> exercise_call_stack() {
+  std::vector<std::uint64_t> offsets;
+  _Unwind_Backtrace(visit_frame, &offsets);
+  return offsets;
+}
 
 void report_crash_sites(void (*report)(std::uint64_t offset)) {
   report_site = report;

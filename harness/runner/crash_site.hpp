@@ -1,10 +1,14 @@
 /// @file
-/// Finds where an exercise's host code crashed.
+/// Finds where an exercise's host code is, when it crashes or calls something.
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 namespace warpwise {
+
+/// The innermost few places on the stack that are in the current exercise.
+std::vector<std::uint64_t> exercise_call_stack();
 
 /// On a fatal signal, calls `report` with the innermost place on the stack that is in the current
 /// exercise (see offset_in_exercise()), and then dies of the signal.

@@ -5,12 +5,15 @@
 namespace warpwise {
 namespace {
 
-std::string current_library;
+// Never destroyed: a program's own destructors may still call CUDA after ours have run.
+std::string& current_library = *new std::string;
 
 }  // namespace
 
 void* load_exercise(const std::string& library, const std::string& symbol) {
   current_library = library;
+  // Stand-ins for the CUDA functions that this runner lacks, if the grader has made any.
+  ::dlopen((library + ".stubs").c_str(), RTLD_NOW | RTLD_GLOBAL);
   void* handle = ::dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* function = handle == nullptr ? nullptr : ::dlsym(handle, symbol.c_str());
   if (function == nullptr) throw std::runtime_error(::dlerror());

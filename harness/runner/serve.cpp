@@ -3,19 +3,13 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 
-#include "report/protocol.hpp"
 #include "runner/crash_site.hpp"
 #include "runner/exercise_library.hpp"
 
 namespace warpwise {
 namespace {
-
-bool send(const Reply& reply) {
-  std::fflush(stdout);  // so that the grader has a call's output before its report
-  const std::string line = encode(reply) + '\n';
-  return ::write(kRunnerChannel, line.data(), line.size()) == static_cast<ssize_t>(line.size());
-}
 
 std::optional<Request> receive() {
   std::string line;
@@ -40,17 +34,35 @@ Reply call(Backend& backend, const CallRequest& request) {
   }
   const auto finished = [] { send({.kind = Reply::Kind::kLeft}); };
   return {.kind = Reply::Kind::kCalled,
-          .report = backend.call(
-              {problem_named(request.problem), request.shape, request.seed, function, finished})};
+          .report = backend.call({problem_named(request.problem), request.shape, request.seed,
+                                  function, finished, request.limits, request.counts_only})};
+}
+
+// As in any program, an exception that escapes `main` ends the process.
+[[noreturn]] void run_main(void* main, std::vector<std::string> arguments) noexcept {
+  std::vector<char*> pointers(arguments.size() + 1);
+  for (std::size_t i = 0; i < arguments.size(); ++i) pointers[i] = arguments[i].data();
+  std::exit(reinterpret_cast<int (*)(int, char**)>(main)(static_cast<int>(arguments.size()),
+                                                         pointers.data()));
 }
 
 Reply answer(Backend& backend, const Request& request) {
+  if (request.kind == Request::Kind::kRunProgram) {
+    backend.begin_program(request.call.limits);
+    run_main(load_exercise(request.call.library, request.call.symbol), request.arguments);
+  }
   if (request.kind == Request::Kind::kDescribe) return describe(request.call);
   if (request.kind == Request::Kind::kCall) return call(backend, request.call);
   return {.kind = Reply::Kind::kContention, .lost_share = backend.lost_share()};
 }
 
 }  // namespace
+
+bool send(const Reply& reply) {
+  std::fflush(stdout);  // so that the grader has a call's output before its report
+  const std::string line = encode(reply) + '\n';
+  return ::write(kRunnerChannel, line.data(), line.size()) == static_cast<ssize_t>(line.size());
+}
 
 int serve(const std::function<std::unique_ptr<Backend>()>& start_backend) {
   std::setvbuf(stdout, nullptr, _IOLBF, 0);  // what was printed before a crash is worth seeing

@@ -38,7 +38,9 @@ Json read_json_file(const Path& file, int newest_format) {
   Json value = parse_strictly(read_text(file), name);
   if (!value.is_object() || !value.contains("format") || !value["format"].is_number() ||
       value["format"] < 1) {
-    throw UserError(fmt::format("{}: expected an object with \"format\": {} (a number, not in quotes)", name, newest_format));
+    throw UserError(
+        fmt::format("{}: expected an object with \"format\": {} (a number, not in quotes)", name,
+                    newest_format));
   }
   if (value["format"] > newest_format) {
     throw UserError(fmt::format("{} has format {}, and this Warpwise reads up to {}. Update it",

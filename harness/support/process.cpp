@@ -41,15 +41,17 @@ Link make_link(bool two_way) {
 
 // Runs in the new process. It returns only if the program could not be started.
 void become(Command command, pid_t parent, const Link& output, const Link& channel) {
-  ::setpgid(0, 0);
+  if (!command.in_foreground) ::setpgid(0, 0);
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);  // even `kill -9` of the parent leaves nothing running
   if (::getppid() != parent) return;
   const rlimit no_core_files{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core_files);
 
-  ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  ::dup2(output.child.get(), STDOUT_FILENO);
-  ::dup2(output.child.get(), STDERR_FILENO);
+  if (!command.in_foreground) {
+    ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    ::dup2(output.child.get(), STDOUT_FILENO);
+    ::dup2(output.child.get(), STDERR_FILENO);
+  }
   if (command.with_channel) ::dup2(channel.child.get(), kChildChannel);
   if (!command.folder.empty() && ::chdir(command.folder.c_str()) != 0) return;
   for (std::string& setting : command.environment) ::putenv(setting.data());
@@ -108,7 +110,8 @@ Child::Event Child::wait(Seconds timeout) {
     const bool has_line = contains(channel_text_, "\n");
     // Read until dry before answering, so that output comes before the line or exit that followed.
     const bool silent = !output_pipe_.is_open() && !channel_.is_open();
-    const bool more = read_ready(has_line || status_ ? 0 : silent ? 1 : 50);
+    // The channel is left alone while it has a line, so that a quick sender has to wait for us.
+    const bool more = read_ready(has_line || status_ ? 0 : silent ? 1 : 50, !has_line);
     if (!more) {
       if (has_line) return Event::kLine;
       if (status_) return Event::kEnded;
@@ -120,8 +123,9 @@ Child::Event Child::wait(Seconds timeout) {
   }
 }
 
-bool Child::read_ready(int wait_ms) {
-  std::array<pollfd, 2> sources{{{output_pipe_.get(), POLLIN, 0}, {channel_.get(), POLLIN, 0}}};
+bool Child::read_ready(int wait_ms, bool with_channel) {
+  std::array<pollfd, 2> sources{
+      {{output_pipe_.get(), POLLIN, 0}, {with_channel ? channel_.get() : -1, POLLIN, 0}}};
   if (::poll(sources.data(), sources.size(), wait_ms) <= 0) return false;
   if (sources[0].revents != 0) read_some(output_pipe_, output_);
   if (sources[1].revents != 0) read_some(channel_, channel_text_);
@@ -138,6 +142,7 @@ bool Child::has_exited() const {
 void Child::end_group() {
   if (status_) return;
   ::kill(-id_, SIGKILL);
+  ::kill(id_, SIGKILL);  // it has no group if it is in the foreground
   int raw = 0;
   while (::waitpid(id_, &raw, 0) < 0 && errno == EINTR) continue;
   status_ = WIFSIGNALED(raw) ? ExitStatus{0, WTERMSIG(raw)} : ExitStatus{WEXITSTATUS(raw), 0};

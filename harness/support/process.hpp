@@ -34,6 +34,8 @@ struct Command {
   std::vector<std::string> environment{};  ///< Extra `NAME=value` settings.
   bool with_channel = false;               ///< Whether it gets a two-way socket as descriptor 3.
   std::size_t output_limit = std::size_t{1} << 20;  ///< More unread output than this is a flood.
+  /// Whether it shares our standard input, output and error, and so our process group too.
+  bool in_foreground = false;
 };
 
 /// How a process ended.
@@ -76,7 +78,7 @@ class Child {
   [[nodiscard]] ExitStatus status() const { return status_.value_or(ExitStatus{}); }
 
  private:
-  bool read_ready(int wait_ms);
+  bool read_ready(int wait_ms, bool with_channel);
   [[nodiscard]] bool has_exited() const;
   void end_group();
 

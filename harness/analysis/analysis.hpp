@@ -1,0 +1,44 @@
+/// @file
+/// Every observer, for one launch.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "analysis/barriers.hpp"
+#include "analysis/counting.hpp"
+#include "analysis/races.hpp"
+#include "analysis/unwritten_values.hpp"
+
+namespace warpwise::analysis {
+
+/// Pass this to sim::run(). Findings come back in its Outcome, and the counters are here.
+class Analysis final : public sim::Audience {
+ public:
+  /// `costs` are machine_costs() of `program`. Both must outlive this.
+  Analysis(const sim::Program& program, const std::vector<MachineCost>& costs)
+      : program_(program), costs_(costs) {}
+
+  void restart(bool in_order) override;
+  std::vector<sim::Observer*> new_observers() override;
+
+  /// The counters of each source line that did anything.
+  [[nodiscard]] std::map<ptx::SourceLine, Tally> by_line() const;
+
+ private:
+  struct Observers {
+    Observers(const std::vector<MachineCost>& costs, GlobalHistory* global)
+        : counting(costs), races(global) {}
+    Counting counting;
+    Races races;
+    UnwrittenValues unwritten_values;
+    Barriers barriers;
+  };
+
+  const sim::Program& program_;
+  const std::vector<MachineCost>& costs_;
+  std::unique_ptr<GlobalHistory> global_;
+  std::deque<Observers> observers_;
+};
+
+}  // namespace warpwise::analysis

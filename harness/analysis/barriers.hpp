@@ -1,0 +1,19 @@
+/// @file
+/// The observer that finds barriers which only some threads reach.
+#pragma once
+
+#include "sim/observer.hpp"
+
+namespace warpwise::analysis {
+
+/// Checks that a whole block meets at one `__syncthreads()`.
+class Barriers final : public sim::Observer {
+ public:
+  void on_block(sim::Block& block) override { block_ = &block; }
+  void on_barrier(std::span<const sim::Arrival> arrivals) override;
+
+ private:
+  sim::Block* block_ = nullptr;
+};
+
+}  // namespace warpwise::analysis

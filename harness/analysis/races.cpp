@@ -1,0 +1,169 @@
+#include "analysis/races.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/addressing.hpp"
+#include "sim/block.hpp"
+
+namespace warpwise::analysis {
+namespace {
+
+using sim::kLanes;
+using sim::Ordering;
+using Kind = sim::Access::Kind;
+
+// A page takes 12 KiB. Reads get a part of the room, so that a large input cannot take it all.
+constexpr std::size_t kMostPages = 16384;
+constexpr std::size_t kMostPagesForReads = 4096;
+
+const char* advice_for(const Stamp& earlier, const Stamp& later) {
+  if (earlier.block != later.block) {
+    return "Blocks run in any order. Give each element to one thread, use an atomic, or use two "
+           "kernels.";
+  }
+  if (earlier.thread / kLanes == later.thread / kLanes) {
+    return "Even the threads of one warp need not run in step. Put __syncthreads() or __syncwarp() "
+           "between the two, or give each element to one thread.";
+  }
+  return "Put __syncthreads() between the two, or give each element to one thread.";
+}
+
+}  // namespace
+
+WordHistory* GlobalHistory::find(std::uint64_t address, bool is_write) {
+  const std::uint64_t word = address / 4;
+  const std::uint64_t number = word / std::tuple_size_v<Page>;
+  if (number != last_number_) {
+    auto page = pages_.find(number);
+    if (page == pages_.end()) {
+      if (pages_.size() >= (is_write ? kMostPages : kMostPagesForReads)) return nullptr;
+      page = pages_.emplace(number, std::make_unique<Page>()).first;
+    }
+    last_number_ = number;
+    last_page_ = page->second.get();
+  }
+  return &(*last_page_)[word % std::tuple_size_v<Page>];
+}
+
+Races::Races(GlobalHistory* global)
+    : global_(global), order_(global != nullptr ? global->handovers : own_handovers_) {}
+
+void Races::on_block(sim::Block& block) {
+  block_ = &block;
+  if (!shared_)
+    shared_ = std::make_unique<sim::Mapping>(
+        (sim::kDynamicShared + block.launch().dynamic_shared + 4) / 4 * sizeof(WordHistory));
+  own_handovers_.by_block.clear();
+  own_handovers_.flags.clear();
+  order_.start(static_cast<std::uint32_t>(block.assignment().index), block.warps().size());
+}
+
+void Races::on_barrier(std::span<const sim::Arrival> arrivals) {
+  order_.barrier(arrivals, !arrivals.front().op->sources[1]);  // no thread count was given
+}
+
+void Races::on_sync_warp(const sim::Warp& warp, sim::Mask lanes) {
+  order_.sync_warp(warp.index(), lanes, lanes == warp.alive());
+}
+
+void Races::on_instruction(const sim::Event& event) {
+  const sim::Op& op = event.op;
+  if (event.executed != 0 && (op.role == sim::Role::kFence || op.ordering == Ordering::kReleasing))
+    order_.fence(event.warp.index());
+  for (const sim::Access& access : event.accesses) {
+    const bool is_shared = access.space == ptx::Space::kShared;
+    if (!is_shared && (access.space != ptx::Space::kGlobal || global_ == nullptr)) continue;
+    if (op.ordering != Ordering::kPlain) order_.use_flag(access);
+    if (is_shared && access.kind == Kind::kLoad && access.bytes == 4) {
+      read_shared_words(event, access);
+      continue;
+    }
+    sim::for_lanes(access.lanes, [&](unsigned lane) {
+      const std::uint64_t start = access.addresses[lane];
+      const unsigned bytes = access.bytes >= 4 ? 0xF : ((1U << access.bytes) - 1) << start % 4;
+      for (std::uint64_t address = start; address < start + access.bytes; address += 4) {
+        WordHistory* word = is_shared
+                                ? reinterpret_cast<WordHistory*>(shared_->data()) + address / 4
+                                : global_->find(address, access.kind != Kind::kLoad);
+        if (word != nullptr) use_word(event, access, lane, *word, bytes);
+      }
+    });
+  }
+}
+
+// The commonest access of all. Most lanes read a word that was written before the last barrier, and
+// that two warps have already read since, which leaves nothing to check or to note.
+void Races::read_shared_words(const sim::Event& event, const sim::Access& access) {
+  auto* words = reinterpret_cast<WordHistory*>(shared_->data());
+  const Time barrier = order_.last_barrier();
+  const unsigned warp = event.warp.index();
+  sim::for_lanes(access.lanes, [&](unsigned lane) {
+    WordHistory& word = words[access.addresses[lane] / 4];
+    const Stamp& first = word.reads[0].stamp;
+    const Stamp& second = word.reads[1].stamp;
+    const bool is_settled =
+        word.write.stamp.time <= barrier && second.time > barrier &&
+        (second.time == order_.stamp(0).time) &&
+        (first.thread / kLanes != second.thread / kLanes || first.thread / kLanes == warp);
+    if (!is_settled) use_word(event, access, lane, word, 0xF);
+  });
+}
+
+void Races::use_word(const sim::Event& event, const sim::Access& access, unsigned lane,
+                     WordHistory& word, unsigned bytes) {
+  const unsigned thread = event.warp.index() * kLanes + lane;
+  const Use use{order_.stamp(thread), event.pc & 0xFFFFFFF, bytes & 0xF};
+  // In shared memory, what an earlier block did is before the last barrier too.
+  const Time settled = access.space == ptx::Space::kShared ? order_.last_barrier() : 0;
+  const auto is_unordered = [&](const Use& earlier) {
+    return earlier.stamp.time > settled && !order_.is_before(earlier.stamp, thread);
+  };
+
+  if ((word.write.bytes & bytes) != 0 && is_unordered(word.write))
+    check(event, access, lane, word.write, true);
+  if (access.kind != Kind::kLoad) {
+    for (const Use& read : word.reads) {
+      if ((read.bytes & bytes) != 0 && is_unordered(read)) check(event, access, lane, read, false);
+    }
+    word.write = use;
+  } else if (!is_unordered(word.reads[0])) {
+    word.reads[0] = use;
+  } else if (!is_unordered(word.reads[1]) ||
+             word.reads[0].stamp.thread / kLanes != thread / kLanes ||
+             word.reads[0].stamp.block != use.stamp.block) {
+    word.reads[1] = use;
+  }
+}
+
+void Races::check(const sim::Event& event, const sim::Access& access, unsigned lane,
+                  const Use& earlier, bool earlier_wrote) {
+  const sim::Op& other = block_->launch().program.ops[earlier.pc];
+  const Stamp later = order_.stamp(event.warp.index() * kLanes + lane);
+  if (event.op.ordering != Ordering::kPlain && other.ordering != Ordering::kPlain) {
+    // `volatile` makes a flag between warps. Within one, it is the old trust in lockstep.
+    const bool is_lockstep = event.op.ordering == Ordering::kVolatile &&
+                             other.ordering == Ordering::kVolatile &&
+                             earlier.stamp.block == later.block &&
+                             earlier.stamp.thread / kLanes == later.thread / kLanes;
+    if (!is_lockstep) return;
+  }
+  // Threads that store the same value get the same result in any order.
+  if (earlier_wrote && sim::has_lane(access.unchanged, lane)) return;
+  if (!block_->is_news(event.op, "race")) return;
+
+  const std::string other_place =
+      other.line == event.op.line ? "on this line too" : fmt::format("on line {}", other.line.line);
+  block_->report(event.op,
+                 {.kind = "race",
+                  .message = fmt::format(
+                      "Here {} {} {}, which {} {} {}. Nothing makes one wait for the other, so "
+                      "the result depends on timing.",
+                      event.warp.describe(lane), access.kind == Kind::kLoad ? "reads" : "writes",
+                      sim::describe_address(*block_, access.space, access.addresses[lane]),
+                      block_->describe(earlier.stamp.thread, earlier.stamp.block),
+                      earlier_wrote ? "writes" : "reads", other_place),
+                  .advice = advice_for(earlier.stamp, later),
+                  .related = {other.line}});
+}
+
+}  // namespace warpwise::analysis

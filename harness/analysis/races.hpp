@@ -1,0 +1,65 @@
+/// @file
+/// The observer that finds races.
+#pragma once
+
+#include <memory>
+
+#include "analysis/sync_order.hpp"
+#include "sim/mapping.hpp"
+
+namespace warpwise::analysis {
+
+/// One remembered access to a word. All zeros is none.
+struct Use {
+  Stamp stamp;              ///< Who and when.
+  std::uint32_t pc : 28;    ///< Which Op.
+  std::uint32_t bytes : 4;  ///< Which of the word's bytes.
+};
+
+/// What is remembered of a word: enough to find most races, and never one that is not there.
+struct WordHistory {
+  Use write;                 ///< The last write.
+  std::array<Use, 2> reads;  ///< Reads since the last barrier, by threads as far apart as possible.
+};
+
+/// The history of global memory, for blocks that run in order.
+class GlobalHistory {
+ public:
+  /// The history of the word at `address`; null once too much is being remembered.
+  WordHistory* find(std::uint64_t address, bool is_write);
+
+  Handovers handovers;  ///< What these blocks have in common.
+
+ private:
+  using Page = std::array<WordHistory, 256>;
+  std::unordered_map<std::uint64_t, std::unique_ptr<Page>> pages_;
+  std::uint64_t last_number_ = ~0ULL;
+  Page* last_page_ = nullptr;
+};
+
+/// Reports two accesses to one byte, one of them a write, that nothing puts in order.
+class Races final : public sim::Observer {
+ public:
+  /// `global` is null if no two threads share a word of global memory that is written.
+  explicit Races(GlobalHistory* global);
+
+  void on_block(sim::Block& block) override;
+  void on_instruction(const sim::Event& event) override;
+  void on_barrier(std::span<const sim::Arrival> arrivals) override;
+  void on_sync_warp(const sim::Warp& warp, sim::Mask lanes) override;
+
+ private:
+  void read_shared_words(const sim::Event& event, const sim::Access& access);
+  void use_word(const sim::Event& event, const sim::Access& access, unsigned lane,
+                WordHistory& word, unsigned bytes);
+  void check(const sim::Event& event, const sim::Access& access, unsigned lane, const Use& earlier,
+             bool earlier_wrote);
+
+  GlobalHistory* global_;
+  Handovers own_handovers_;
+  SyncOrder order_;
+  sim::Block* block_ = nullptr;
+  std::unique_ptr<sim::Mapping> shared_;
+};
+
+}  // namespace warpwise::analysis

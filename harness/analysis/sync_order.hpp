@@ -1,0 +1,75 @@
+/// @file
+/// Whether one access is certain to come before another, whatever the schedule.
+#pragma once
+
+#include <unordered_map>
+
+#include "sim/observer.hpp"
+
+namespace warpwise::analysis {
+
+/// A logical time. It moves on at every act of synchronisation.
+using Time = std::uint32_t;
+
+/// Who made an access, and when.
+struct Stamp {
+  Time time = 0;             ///< 0 for none.
+  std::uint32_t block = 0;   ///< Its number in the grid.
+  std::uint16_t thread = 0;  ///< Its number in the block.
+};
+
+/// What blocks that run in order have in common: the clock, and what has been handed over through
+/// a fence and then an atomic.
+struct Handovers {
+  /// A fence that was followed by a write to a flag.
+  struct Release {
+    unsigned warp;   ///< The warp that made the fence.
+    Time fenced;     ///< It covers that warp's accesses up to this time,
+    Time barrier;    ///< and the whole block's up to this one.
+    Time signalled;  ///< When the flag was written.
+  };
+  Time now = 1;                                                        ///< The clock.
+  std::unordered_map<std::uint32_t, std::vector<Release>> by_block{};  ///< In order of time.
+  std::unordered_map<std::uint64_t, Time> flags{};  ///< When each was last signalled.
+};
+
+/// The order that one block's barriers, `__syncwarp`s, fences and atomics have established.
+class SyncOrder {
+ public:
+  /// `handovers` must outlive this.
+  explicit SyncOrder(Handovers& handovers) : handovers_(handovers) {}
+
+  /// Begins a block of `warps` warps.
+  void start(std::uint32_t block, std::size_t warps);
+  /// Notes a barrier. It is `whole` if every thread that is left took part.
+  void barrier(std::span<const sim::Arrival> arrivals, bool whole);
+  /// Notes a `__syncwarp`. It is `whole` if every lane that is left took part.
+  void sync_warp(unsigned warp, sim::Mask lanes, bool whole);
+  /// Notes a fence.
+  void fence(unsigned warp);
+  /// Notes an atomic or volatile access to a possible flag.
+  void use_flag(const sim::Access& access);
+
+  /// The stamp for an access that `thread` makes now.
+  [[nodiscard]] Stamp stamp(unsigned thread) const {
+    return {handovers_.now, block_, static_cast<std::uint16_t>(thread)};
+  }
+  /// Every access of this block up to this time is before all of its threads' next ones.
+  [[nodiscard]] Time last_barrier() const { return last_barrier_; }
+  /// Whether `earlier` is certain to come before what `thread` does now.
+  [[nodiscard]] bool is_before(const Stamp& earlier, unsigned thread) const;
+
+ private:
+  Time tick() { return handovers_.now++; }
+  [[nodiscard]] bool was_handed_over(const Stamp& earlier) const;
+
+  Handovers& handovers_;
+  std::uint32_t block_ = 0;
+  Time last_barrier_ = 0;
+  Time acquired_ = 0;
+  std::vector<sim::PerLane<Time>> warp_has_seen_;  // [warp][other warp]
+  std::vector<sim::PerLane<Time>> lane_has_seen_;  // [thread][other lane of its warp]
+  std::vector<Handovers::Release> fences_;         // not yet signalled
+};
+
+}  // namespace warpwise::analysis

@@ -1,0 +1,50 @@
+/// @file
+/// What is counted.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace warpwise::analysis {
+
+/// A counter. `docs/simulator.md` defines each.
+enum Counter : std::uint8_t {
+  kGlobalLoadRequests,
+  kGlobalLoadSectors,
+  kGlobalStoreRequests,
+  kGlobalStoreSectors,
+  kSharedLoadRequests,
+  kSharedLoadWavefronts,
+  kSharedStoreRequests,
+  kSharedStoreWavefronts,
+  kGlobalLines,
+  kGlobalWords,
+  kGlobalAtomics,
+  kInstructions,
+  kBusyLanes,
+  kMultiplies,
+  kCounterCount
+};
+
+/// Each counter's name in JSON.
+inline constexpr std::array<std::string_view, kCounterCount> kCounterNames = {
+    "global_load_requests",
+    "global_load_sectors",
+    "global_store_requests",
+    "global_store_sectors",
+    "shared_load_requests",
+    "shared_load_wavefronts",
+    "shared_store_requests",
+    "shared_store_wavefronts",
+    "global_lines",
+    "global_words",
+    "global_atomics",
+    "instructions",
+    "busy_lanes",
+    "multiplies"};
+
+/// A value for each counter.
+using Tally = std::array<std::uint64_t, kCounterCount>;
+
+}  // namespace warpwise::analysis

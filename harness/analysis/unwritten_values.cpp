@@ -1,0 +1,152 @@
+#include "analysis/unwritten_values.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/block.hpp"
+
+namespace warpwise::analysis {
+namespace {
+
+using sim::Mask;
+using Kind = sim::Access::Kind;
+
+constexpr std::uint32_t kNeverWritten = ~0U;
+
+// The lanes in which the source at `index` can affect the result.
+Mask lanes_that_matter(const sim::Event& event, std::size_t index) {
+  const sim::Op& op = event.op;
+  const sim::Registers& registers = event.warp.registers();
+  if (op.role == sim::Role::kSelect && index < 2)
+    return registers.predicate(op.sources[2]) ^ (index == 0 ? 0 : sim::kAllLanes);
+  if ((op.role == sim::Role::kAnd || op.role == sim::Role::kOr) &&
+      op.results[0].width == sim::Slot::Width::kPredicate && index < 2) {
+    return registers.predicate(op.sources[1 - index]) ^
+           (op.role == sim::Role::kAnd ? 0 : sim::kAllLanes);
+  }
+  return sim::kAllLanes;
+}
+
+}  // namespace
+
+void UnwrittenValues::on_block(sim::Block& block) {
+  block_ = &block;
+  if (!shared_)
+    shared_ =
+        std::make_unique<sim::Mapping>(sim::kDynamicShared + block.launch().dynamic_shared + 4);
+  for (const sim::SharedVariable& variable : block.shared_variables()) {
+    std::fill(shared_word(variable.extent.offset),
+              shared_word(variable.extent.offset + variable.extent.size + 3), kNeverWritten);
+  }
+  warps_.assign(block.warps().size(), {});
+}
+
+std::uint32_t* UnwrittenValues::shared_word(std::uint64_t address) const {
+  return reinterpret_cast<std::uint32_t*>(shared_->data()) + address / 4;
+}
+
+UnwrittenValues::Taint UnwrittenValues::taint_of(const WarpState& warp, sim::Slot slot) {
+  return warp.has_taint && slot.offset > 0
+             ? warp.slots[static_cast<std::size_t>(slot.offset / sim::kSlotBytes)]
+             : Taint{};
+}
+
+void UnwrittenValues::set_taint(WarpState& warp, sim::Slot slot, const Taint& taint,
+                                Mask lanes) const {
+  if (!slot || (!warp.has_taint && taint.lanes == 0)) return;
+  warp.has_taint = true;
+  warp.slots.resize(
+      static_cast<std::size_t>(block_->launch().program.register_bytes / sim::kSlotBytes));
+  Taint& stored = warp.slots[static_cast<std::size_t>(slot.offset / sim::kSlotBytes)];
+  stored.lanes &= ~lanes;
+  stored.add(taint, lanes);
+}
+
+void UnwrittenValues::on_instruction(const sim::Event& event) {
+  WarpState& warp = warps_[event.warp.index()];
+  if (warp.has_taint && event.pc == warp.steered_until) warp.steered.lanes &= ~event.active;
+  for (const sim::Access& access : event.accesses) follow_access(event, warp, access);
+  if (warp.has_taint && event.accesses.empty()) follow_values(event, warp);
+}
+
+UnwrittenValues::Taint UnwrittenValues::loaded_taint(const sim::Event& event,
+                                                     const sim::Access& access,
+                                                     unsigned element) const {
+  Taint taint{access.unwritten, event.pc};
+  if (access.space != ptx::Space::kShared) return taint;
+  const unsigned offset = element * event.op.type.bytes();
+  std::uint32_t any = 0;
+  for (const std::uint64_t address : access.addresses) any |= *shared_word(address + offset);
+  if (any == 0) return taint;
+  sim::for_lanes(access.lanes, [&](unsigned lane) {
+    const std::uint32_t state = *shared_word(access.addresses[lane] + offset);
+    if (state != 0)
+      taint.add({sim::kLaneBit[lane], state == kNeverWritten ? event.pc : state - 1},
+                sim::kAllLanes);
+  });
+  return taint;
+}
+
+void UnwrittenValues::follow_access(const sim::Event& event, WarpState& warp,
+                                    const sim::Access& access) {
+  const sim::Op& op = event.op;
+  if (const Taint address = taint_of(warp, op.sources[0]); (address.lanes & access.lanes) != 0)
+    report(event, address, "an address");
+
+  for (unsigned element = 0; element < op.count; ++element) {
+    Taint taint;
+    taint.add(warp.steered, access.lanes);
+    taint.add(taint_of(warp, op.guard), access.lanes);
+    if (access.kind != Kind::kLoad)
+      taint.add(taint_of(warp, op.sources[element + 1]), access.lanes);
+    const bool overwrites =
+        access.kind == Kind::kStore || (access.kind == Kind::kAtomic && op.origin->has("exch"));
+    if (!overwrites) taint.add(loaded_taint(event, access, element), access.lanes);
+    set_taint(warp, op.results[element], taint, access.lanes);
+    if (access.kind == Kind::kLoad) continue;
+
+    if (access.space == ptx::Space::kGlobal && taint.lanes != 0)
+      report(event, taint, "what is stored");
+    if (access.space != ptx::Space::kShared) continue;
+    const unsigned bytes = op.type.bytes();
+    sim::for_lanes(access.lanes, [&](unsigned lane) {
+      // A part of a word counts for all of it, and so can only ever clear it.
+      const std::uint32_t state =
+          bytes >= 4 && sim::has_lane(taint.lanes, lane) ? taint.origin + 1 : 0;
+      std::fill_n(shared_word(access.addresses[lane] + element * bytes), (bytes + 3) / 4, state);
+    });
+  }
+}
+
+void UnwrittenValues::follow_values(const sim::Event& event, WarpState& warp) const {
+  const sim::Op& op = event.op;
+  Taint taint;
+  taint.add(taint_of(warp, op.guard), event.active);
+  if (op.flow == sim::Flow::kBranch && taint.lanes != 0) {
+    if (warp.steered.lanes == 0) warp.steered_until = op.meeting;
+    warp.steered.add(taint, event.active);
+  }
+  if (op.flow == sim::Flow::kNext) {  // a value is not followed from lane to lane
+    taint.add(warp.steered, event.executed);
+    for (std::size_t i = 0; i < op.sources.size(); ++i)
+      taint.add(taint_of(warp, op.sources[i]), lanes_that_matter(event, i));
+  }
+  for (const sim::Slot result : op.results) set_taint(warp, result, taint, event.executed);
+}
+
+void UnwrittenValues::report(const sim::Event& event, const Taint& taint, const char* use) {
+  const sim::Op& load = block_->launch().program.ops[taint.origin];
+  if (!block_->is_news(load, "uninitialized-read")) return;
+  block_->report(
+      load,
+      {.kind = "uninitialized-read",
+       .message =
+           fmt::format("This reads {}memory that nothing has written. In {}, the value goes into "
+                       "{} on line {}.",
+                       load.space == ptx::Space::kShared ? "shared " : "",
+                       event.warp.describe(sim::first_lane(taint.lanes)), use, event.op.line.line),
+       .advice = "Shared memory, and memory from cudaMalloc, start as garbage. Write it first, "
+                 "with zeros where there is no data, and put a barrier before the read.",
+       .related = {event.op.line}});
+}
+
+}  // namespace warpwise::analysis

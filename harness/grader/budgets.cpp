@@ -1,0 +1,94 @@
+#include "grader/budgets.hpp"
+
+#include <algorithm>
+
+namespace warpwise {
+namespace {
+
+using Counts = const CallCounts&;
+
+double ratio(double numerator, double denominator) {
+  return denominator > 0 ? numerator / denominator : 0;
+}
+
+// What a warp would have to do at least, with all of its lanes busy.
+double per_multiply(Counts counts, const char* counter) {
+  return counts.total(counter) / (volume(counts.shape) / 32);
+}
+
+double most_threads(Counts counts) {
+  double most = 0;
+  for (const LaunchProfile& launch : counts.launches) {
+    const auto [grid, block] = std::tie(launch.grid, launch.block);
+    most = std::max(most, 1.0 * grid[0] * grid[1] * grid[2] * block[0] * block[1] * block[2]);
+  }
+  return most;
+}
+
+struct Measure {
+  const char* description;
+  double (*value)(Counts);
+};
+
+const std::map<std::string_view, Measure> kMeasures = {
+    {"max_work_ratio",
+     {"multiplies done for each one needed", [](Counts c) { return c.work_ratio(); }}},
+    {"min_threads", {"threads launched", most_threads}},
+    {"min_busy_lanes",
+     {"of a warp's 32 lanes busy",
+      [](Counts c) { return ratio(c.total("busy_lanes"), c.total("instructions")); }}},
+    // A request for a float4 counts as four, so that vectors are not held against anybody.
+    {"max_sectors_per_request",
+     {"sectors for each global request",
+      [](Counts c) {
+        return ratio(c.total("global_load_sectors") + c.total("global_store_sectors"),
+                     c.total("global_words"));
+      }}},
+    {"max_lines_per_multiply",
+     {"cache lines touched for each multiply",
+      [](Counts c) { return per_multiply(c, "global_lines"); }}},
+    {"max_instructions_per_multiply",
+     {"instructions for each multiply", [](Counts c) { return per_multiply(c, "instructions"); }}},
+    {"max_global_loads_per_multiply",
+     {"global loads for each multiply",
+      [](Counts c) { return per_multiply(c, "global_load_requests"); }}},
+};
+
+}  // namespace
+
+double CallCounts::total(const std::string& counter) const {
+  double sum = 0;
+  for (const LaunchProfile& launch : launches)
+    sum += static_cast<double>(launch.counters.at(counter));
+  return sum;
+}
+
+double CallCounts::work() const {
+  double sum = 0;
+  for (const LaunchProfile& launch : launches) sum += static_cast<double>(launch.work);
+  return sum;
+}
+
+bool CallCounts::is_sampled() const {
+  return std::any_of(launches.begin(), launches.end(),
+                     [](const LaunchProfile& launch) { return launch.sampled; });
+}
+
+bool CallCounts::is_cut_short() const {
+  return std::any_of(launches.begin(), launches.end(),
+                     [](const LaunchProfile& launch) { return launch.cut_short; });
+}
+
+std::vector<BudgetResult> judge_budget(const Budget& budget, const CallCounts& counts) {
+  std::vector<BudgetResult> results;
+  for (const std::string_view name : kBudgetNames) {
+    const auto limit = budget.limits.find(std::string(name));
+    if (limit == budget.limits.end()) continue;
+    const Measure& measure = kMeasures.at(name);
+    results.push_back({limit->first, measure.description, counts.shape, measure.value(counts),
+                       limit->second, name.starts_with("min_"), counts.is_sampled()});
+  }
+  return results;
+}
+
+}  // namespace warpwise

@@ -1,0 +1,30 @@
+/// @file
+/// Judges the simulator's counters against a chapter's budgets.
+#pragma once
+
+#include "course/chapter.hpp"
+#include "report/profile.hpp"
+
+namespace warpwise {
+
+/// One call's launches.
+struct CallCounts {
+  Shape shape{};                          ///< What it was called with.
+  std::vector<LaunchProfile> launches{};  ///< What they counted.
+
+  /// A counter, over all of them.
+  [[nodiscard]] double total(const std::string& counter) const;
+  /// The multiplies that were done, over those that the shape needs.
+  [[nodiscard]] double work_ratio() const { return total("multiplies") / volume(shape); }
+  /// The warp instructions that were executed.
+  [[nodiscard]] double work() const;
+  /// Whether any launch was sampled.
+  [[nodiscard]] bool is_sampled() const;
+  /// Whether any launch was stopped.
+  [[nodiscard]] bool is_cut_short() const;
+};
+
+/// Each of `budget`'s limits, against `counts`.
+std::vector<BudgetResult> judge_budget(const Budget& budget, const CallCounts& counts);
+
+}  // namespace warpwise

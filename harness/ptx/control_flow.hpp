@@ -1,0 +1,25 @@
+/// @file
+/// Finds where the lanes of a warp meet again after a branch has split them.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "ptx/module.hpp"
+
+namespace warpwise::ptx {
+
+/// For each instruction, its immediate post-dominator: the first instruction that every way on from
+/// it passes through. `instructions.size()` stands for the function's end.
+///
+/// A branch straight out of a kernel is ignored where there is another way on. Those lanes never
+/// come back, so the others should not wait until the end to meet.
+std::vector<std::size_t> meeting_points(const Function& function);
+
+/// For each instruction, whether some branch leads to it.
+std::vector<bool> branch_targets(const Function& function);
+
+/// Whether a thread that gets to instruction `index` does nothing more than end.
+bool ends_thread(const Function& function, std::size_t index);
+
+}  // namespace warpwise::ptx

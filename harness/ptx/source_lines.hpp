@@ -1,0 +1,37 @@
+/// @file
+/// Follows `.loc` directives through inlined library code to the user's own line.
+#pragma once
+
+#include <array>
+#include <map>
+#include <set>
+
+#include "ptx/tokens.hpp"
+
+namespace warpwise::ptx {
+
+/// The user's line at each point of a PTX file.
+class SourceLines {
+ public:
+  /// Reads the `.file` directives, which nvcc puts at the end of `text`.
+  explicit SourceLines(std::string_view text);
+
+  /// The files' paths.
+  [[nodiscard]] const std::map<int, std::string>& files() const { return files_; }
+  /// Reads what follows a `.loc`.
+  void read_directive(Tokens& tokens);
+  /// Forgets the line, at the start of a function.
+  void reset() { current_ = {}; }
+  /// The innermost line that is the user's.
+  [[nodiscard]] SourceLine current() const { return current_; }
+
+ private:
+  using Place = std::array<int, 3>;  // file, line, column
+
+  std::map<int, std::string> files_;
+  std::set<int> user_files_;
+  std::map<Place, SourceLine> resolved_;
+  SourceLine current_;
+};
+
+}  // namespace warpwise::ptx

@@ -1,0 +1,42 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "report/measurement.hpp"
+
+namespace warpwise {
+namespace {
+
+constexpr unsigned kMostThreads = 1024;
+constexpr unsigned kMostBlocksInYOrZ = 65535;
+
+double product(const std::array<unsigned, 3>& sizes) {
+  return 1.0 * sizes[0] * sizes[1] * sizes[2];
+}
+
+const char* advice_for(const Launch& launch) {
+  if (product(launch.grid) == 0 || product(launch.block) == 0) {
+    return "One of its sizes is 0. Integer division rounds down; (count + block - 1) / block "
+           "rounds up.";
+  }
+  if (product(launch.block) > kMostThreads) {
+    return "A block has at most 1,024 threads, its three sizes multiplied. Use more, smaller "
+           "blocks.";
+  }
+  if (launch.grid[1] > kMostBlocksInYOrZ || launch.grid[2] > kMostBlocksInYOrZ) {
+    return "gridDim.y and gridDim.z are at most 65,535. Cap the grid there and let a grid-stride "
+           "loop cover the rest, or put the long side on x.";
+  }
+  return "Check its sizes, and the registers and shared memory that one block needs.";
+}
+
+}  // namespace
+
+Finding explain_refused_launch(const Launch& launch) {
+  return {.kind = "invalid-launch",
+          .message = fmt::format(
+              "CUDA refused to launch a grid of ({}) blocks of ({}) threads: {}.",
+              fmt::join(launch.grid, ", "), fmt::join(launch.block, ", "), launch.error),
+          .advice = advice_for(launch)};
+}
+
+}  // namespace warpwise

@@ -1,0 +1,10 @@
+warpwise_program(warpwise-sim-runner
+  SOURCES api_allocate.cpp api_copy.cpp api_device.cpp api_hints.cpp api_kernels.cpp api_streams.cpp
+    card.cpp card_launch.cpp main.cpp nvcc_interface.cpp
+  USES warpwise_runner warpwise_analysis warpwise_cuda_headers)
+# Only the CUDA functions are offered to what it loads. Anything more could clash with a program's
+# own names.
+target_link_options(warpwise-sim-runner PRIVATE
+  "LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/exports.txt")
+target_compile_definitions(warpwise-sim-runner PRIVATE
+  $<$<BOOL:${WARPWISE_VECTOR_FLAGS}>:WARPWISE_NEEDS_AVX2>)

@@ -1,0 +1,206 @@
+// The runtime API: the device, and errors.
+#include <cstring>
+
+#include "runner/simulated/card.hpp"
+#include "sim/model.hpp"
+
+using namespace warpwise::simulated;
+using warpwise::sim::Allocation;
+namespace model = warpwise::sim::model;
+
+namespace {
+
+struct ErrorText {
+  const char* name;
+  const char* description;
+};
+
+// The errors that the simulator can give, in CUDA's words, since programs print and match them.
+const ErrorText& text_of(cudaError_t error) {
+  static const auto& texts = *new std::map<cudaError_t, ErrorText>{
+      {cudaSuccess, {"cudaSuccess", "no error"}},
+      {cudaErrorInvalidValue, {"cudaErrorInvalidValue", "invalid argument"}},
+      {cudaErrorMemoryAllocation, {"cudaErrorMemoryAllocation", "out of memory"}},
+      {cudaErrorInvalidConfiguration,
+       {"cudaErrorInvalidConfiguration", "invalid configuration argument"}},
+      {cudaErrorInvalidPitchValue, {"cudaErrorInvalidPitchValue", "invalid pitch argument"}},
+      {cudaErrorInvalidSymbol, {"cudaErrorInvalidSymbol", "invalid device symbol"}},
+      {cudaErrorInvalidDeviceFunction,
+       {"cudaErrorInvalidDeviceFunction", "invalid device function"}},
+      {cudaErrorInvalidDevice, {"cudaErrorInvalidDevice", "invalid device ordinal"}},
+      {cudaErrorInvalidResourceHandle,
+       {"cudaErrorInvalidResourceHandle", "invalid resource handle"}},
+      {cudaErrorNotReady, {"cudaErrorNotReady", "device not ready"}},
+      {cudaErrorIllegalAddress,
+       {"cudaErrorIllegalAddress", "an illegal memory access was encountered"}},
+      {cudaErrorLaunchOutOfResources,
+       {"cudaErrorLaunchOutOfResources", "too many resources requested for launch"}},
+      {cudaErrorLaunchTimeout,
+       {"cudaErrorLaunchTimeout", "the launch timed out and was terminated"}},
+      {cudaErrorAssert, {"cudaErrorAssert", "device-side assert triggered"}},
+      {cudaErrorMisalignedAddress, {"cudaErrorMisalignedAddress", "misaligned address"}},
+      {cudaErrorLaunchFailure, {"cudaErrorLaunchFailure", "unspecified launch failure"}},
+      {cudaErrorUnknown, {"cudaErrorUnknown", "unknown error"}}};
+  return texts.at(texts.contains(error) ? error : cudaErrorUnknown);
+}
+
+int attribute(cudaDeviceAttr which) {
+  switch (which) {
+    case cudaDevAttrMaxThreadsPerBlock:
+    case cudaDevAttrMaxBlockDimX:
+    case cudaDevAttrMaxBlockDimY:
+      return model::kThreadsInBlock;
+    case cudaDevAttrMaxBlockDimZ:
+      return model::kBlockDepth;
+    case cudaDevAttrMaxGridDimX:
+    case cudaDevAttrMaxPitch:
+      return model::kGridWidth;
+    case cudaDevAttrMaxGridDimY:
+    case cudaDevAttrMaxGridDimZ:
+      return model::kGridHeight;
+    case cudaDevAttrMaxSharedMemoryPerBlock:
+      return model::kSharedInBlock;
+    case cudaDevAttrMaxSharedMemoryPerBlockOptin:
+      return model::kSharedOptIn;
+    case cudaDevAttrMaxSharedMemoryPerMultiprocessor:
+      return model::kSharedOnSm;
+    case cudaDevAttrReservedSharedMemoryPerBlock:
+      return model::kSharedReserved;
+    case cudaDevAttrTotalConstantMemory:
+      return 64 * 1024;
+    case cudaDevAttrWarpSize:
+      return warpwise::sim::kLanes;
+    case cudaDevAttrMaxRegistersPerBlock:
+    case cudaDevAttrMaxRegistersPerMultiprocessor:
+      return model::kRegistersOnSm;
+    case cudaDevAttrMultiProcessorCount:
+      return model::kMultiprocessors;
+    case cudaDevAttrMaxThreadsPerMultiProcessor:
+      return model::kThreadsOnSm;
+    case cudaDevAttrMaxBlocksPerMultiprocessor:
+      return model::kBlocksOnSm;
+    case cudaDevAttrComputeCapabilityMajor:
+      return model::kArchitecture / 10;
+    case cudaDevAttrClockRate:
+      return 1'980'000;
+    case cudaDevAttrMemoryClockRate:
+      return 2'619'000;
+    case cudaDevAttrGlobalMemoryBusWidth:
+      return 5120;
+    case cudaDevAttrL2CacheSize:
+      return 50 << 20;
+    case cudaDevAttrTextureAlignment:
+      return 512;
+    case cudaDevAttrUnifiedAddressing:
+    case cudaDevAttrManagedMemory:
+    case cudaDevAttrConcurrentManagedAccess:
+    case cudaDevAttrCanMapHostMemory:
+    case cudaDevAttrConcurrentKernels:
+    case cudaDevAttrAsyncEngineCount:
+    case cudaDevAttrMemoryPoolsSupported:
+      return 1;
+    default:
+      return 0;  // the minor version, and every feature that is not modelled
+  }
+}
+
+void require_device_0(int device) {
+  if (device != 0) throw ApiError{cudaErrorInvalidDevice, "there is one GPU, number 0"};
+}
+
+}  // namespace
+
+cudaError_t cudaGetLastError() { return Card::get().last_error(true); }
+
+cudaError_t cudaPeekAtLastError() { return Card::get().last_error(false); }
+
+const char* cudaGetErrorName(cudaError_t error) { return text_of(error).name; }
+
+const char* cudaGetErrorString(cudaError_t error) { return text_of(error).description; }
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  *count = 1;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDevice(int* device) {
+  *device = 0;
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) {
+  return Card::api(__func__, [&](Card&) { require_device_0(device); });
+}
+
+cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
+
+cudaError_t cudaRuntimeGetVersion(int* version) {
+  *version = CUDART_VERSION;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceReset() {
+  cudaDeviceSynchronize();
+  Card::get().clear_errors();
+  return Card::api(__func__, [](Card& card) {
+    for (Allocation* allocation : card.memory.live()) {
+      if (allocation->name.empty()) card.memory.release(*allocation);  // variables have names
+    }
+  });
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int device) {
+  return Card::api(__func__, [&](Card&) {
+    require_device_0(device);
+    *value = attribute(which);
+  });
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  return Card::api(__func__, [&](Card&) {
+    require_device_0(device);
+    cudaDeviceProp& p = *properties = {};
+    std::strncpy(p.name, model::kName, sizeof p.name - 1);
+    p.totalGlobalMem = model::kMemoryBytes;
+    for (const auto& [field, which] : std::initializer_list<std::pair<int*, cudaDeviceAttr>> {
+           {&p.major, cudaDevAttrComputeCapabilityMajor}, {&p.warpSize, cudaDevAttrWarpSize},
+               {&p.multiProcessorCount, cudaDevAttrMultiProcessorCount},
+               {&p.maxThreadsPerBlock, cudaDevAttrMaxThreadsPerBlock},
+               {&p.maxThreadsDim[0], cudaDevAttrMaxBlockDimX},
+               {&p.maxThreadsDim[1], cudaDevAttrMaxBlockDimY},
+               {&p.maxThreadsDim[2], cudaDevAttrMaxBlockDimZ},
+               {&p.maxGridSize[0], cudaDevAttrMaxGridDimX},
+               {&p.maxGridSize[1], cudaDevAttrMaxGridDimY},
+               {&p.maxGridSize[2], cudaDevAttrMaxGridDimZ},
+               {&p.regsPerBlock, cudaDevAttrMaxRegistersPerBlock},
+               {&p.regsPerMultiprocessor, cudaDevAttrMaxRegistersPerMultiprocessor},
+               {&p.maxThreadsPerMultiProcessor, cudaDevAttrMaxThreadsPerMultiProcessor},
+               {&p.maxBlocksPerMultiProcessor, cudaDevAttrMaxBlocksPerMultiprocessor},
+               {&p.memoryBusWidth, cudaDevAttrGlobalMemoryBusWidth},
+               {&p.l2CacheSize, cudaDevAttrL2CacheSize},
+#if CUDART_VERSION < 13000
+               {&p.clockRate, cudaDevAttrClockRate},
+               {&p.memoryClockRate, cudaDevAttrMemoryClockRate},
+#endif
+               {&p.unifiedAddressing, cudaDevAttrUnifiedAddressing},
+               {&p.managedMemory, cudaDevAttrManagedMemory},
+               {&p.concurrentManagedAccess, cudaDevAttrConcurrentManagedAccess},
+               {&p.canMapHostMemory, cudaDevAttrCanMapHostMemory},
+               {&p.concurrentKernels, cudaDevAttrConcurrentKernels}, {
+             &p.asyncEngineCount, cudaDevAttrAsyncEngineCount
+           }
+         }) {
+      *field = attribute(which);
+    }
+    for (const auto& [field, which] : std::initializer_list<std::pair<size_t*, cudaDeviceAttr>>{
+             {&p.sharedMemPerBlock, cudaDevAttrMaxSharedMemoryPerBlock},
+             {&p.sharedMemPerBlockOptin, cudaDevAttrMaxSharedMemoryPerBlockOptin},
+             {&p.sharedMemPerMultiprocessor, cudaDevAttrMaxSharedMemoryPerMultiprocessor},
+             {&p.reservedSharedMemPerBlock, cudaDevAttrReservedSharedMemoryPerBlock},
+             {&p.totalConstMem, cudaDevAttrTotalConstantMemory},
+             {&p.memPitch, cudaDevAttrMaxPitch},
+             {&p.textureAlignment, cudaDevAttrTextureAlignment}}) {
+      *field = static_cast<size_t>(attribute(which));
+    }
+  });
+}

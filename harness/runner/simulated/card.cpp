@@ -1,0 +1,93 @@
+#include "runner/simulated/card.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+#include "runner/crash_site.hpp"
+#include "runner/serve.hpp"
+
+namespace warpwise::simulated {
+namespace {
+
+thread_local cudaError_t last_error_of_thread = cudaSuccess;
+
+}  // namespace
+
+Card& Card::get() {
+  static Card& card = *new Card;
+  return card;
+}
+
+cudaError_t Card::api(const char* name, const std::function<void(Card&)>& body) {
+  Card& card = get();
+  const std::lock_guard lock(card.mutex_);
+  if (card.sticky_ != cudaSuccess) return last_error_of_thread = card.sticky_;
+  ApiError error{cudaErrorMemoryAllocation,
+                 "the host has no memory left to stand in for the GPU's"};
+  try {
+    body(card);
+    return cudaSuccess;
+  } catch (const ApiError& thrown) {
+    error = thrown;
+  } catch (const std::bad_alloc&) {  // `error` already says so
+  }
+  if (!error.reason.empty()) {
+    card.report({.kind = "api-error",
+                 .message = fmt::format("The call to {} fails with \"{}\": {}.", name,
+                                        cudaGetErrorString(error.code), error.reason),
+                 .advice = "Check what every CUDA call returns."});
+  }
+  return last_error_of_thread = error.code;
+}
+
+cudaError_t Card::last_error(bool take) {
+  const std::lock_guard lock(mutex_);
+  if (sticky_ != cudaSuccess) return sticky_;
+  return take ? std::exchange(last_error_of_thread, cudaSuccess) : last_error_of_thread;
+}
+
+void Card::synchronize() {
+  std::fwrite(printed_.data(), 1, printed_.size(), stdout);
+  printed_.clear();
+  sticky_ = pending_;
+  if (sticky_ != cudaSuccess) throw ApiError{sticky_};
+}
+
+void Card::clear_errors() { last_error_of_thread = pending_ = sticky_ = cudaSuccess; }
+
+void Card::begin(const WorkLimits& new_limits, bool is_program) {
+  clear_errors();
+  limits_ = new_limits;
+  is_program_ = is_program;
+  results_are_valid_ = true;
+  work_ = 0;
+  reported_.clear();
+}
+
+void Card::report(const Finding& finding) {
+  RunnerFinding found{finding};
+  if (finding.where.file.empty()) found.code_offsets = exercise_call_stack();
+  std::string identity =
+      fmt::format("{} {} {}", finding.kind, finding.where.file, finding.where.line);
+  for (const std::uint64_t offset : found.code_offsets) identity += fmt::format(" {}", offset);
+  if (reported_.insert(identity).second) send({.kind = Reply::Kind::kFound, .found = found});
+}
+
+void Card::lacks(const std::string& what) {
+  report({.kind = "unsupported",
+          .severity = Severity::kWarning,
+          .message = fmt::format("The simulator lacks {}.", what),
+          .advice = "docs/simulator.md lists what it models. This code needs a real GPU."});
+  give_up();
+}
+
+void Card::give_up() {
+  std::fwrite(printed_.data(), 1, printed_.size(), stdout);
+  send({.kind = Reply::Kind::kGivingUp});
+  std::_Exit(1);
+}
+
+}  // namespace warpwise::simulated

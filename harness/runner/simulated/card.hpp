@@ -1,0 +1,111 @@
+/// @file
+/// The state behind our CUDA runtime.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <set>
+
+#include "analysis/machine_cost.hpp"
+#include "analysis/tally.hpp"
+#include "report/measurement.hpp"
+#include "sim/launch.hpp"
+
+namespace warpwise::simulated {
+
+/// A shared object's device code.
+struct Module {
+  std::string library;                    ///< The shared object's path.
+  std::map<std::string, void**> managed;  ///< Where the host wants each `__managed__` address.
+  std::optional<sim::Image> image;        ///< Nothing, if the PTX could not be read.
+  std::string error;                      ///< Why not.
+};
+
+/// A `__global__` function.
+struct Kernel {
+  Module* module = nullptr;                  ///< Where it is.
+  std::string name;                          ///< Mangled.
+  std::optional<int> most_dynamic_shared;    ///< If it has opted in to more.
+  int registers = 0;                         ///< For each thread, as ptxas reported.
+  std::optional<sim::Program> program;       ///< Decoded when it is first needed.
+  std::vector<analysis::MachineCost> costs;  ///< For `program`.
+};
+
+/// Thrown inside an API function to make it fail.
+struct ApiError {
+  cudaError_t code;      ///< What it returns.
+  std::string reason{};  ///< Why, for the finding. If empty, no finding is made.
+};
+
+/// The one simulated card.
+class Card {
+ public:
+  /// It is never destroyed, since a program's own destructors may still use it.
+  static Card& get();
+
+  /// Runs the body of the API function `name`, with CUDA's rules for errors.
+  static cudaError_t api(const char* name, const std::function<void(Card&)>& body);
+  /// The calling thread's last error, which `take` resets unless it is sticky.
+  cudaError_t last_error(bool take);
+  /// What a call that waits for the GPU does: it shows printed text, and a kernel's error.
+  void synchronize();
+  /// Forgets all errors.
+  void clear_errors();
+
+  /// Starts a call of an exercise, or a whole program.
+  void begin(const WorkLimits& new_limits, bool is_program);
+  /// Whether every launch since begin() has run whole.
+  [[nodiscard]] bool results_are_valid() const { return results_are_valid_; }
+  /// The kernel that the host function `handle` stands for, decoded. Throws ApiError.
+  Kernel& kernel(const void* handle);
+  /// Runs a kernel at once, and tells the grader. Throws ApiError if CUDA would refuse.
+  void launch(const void* handle, dim3 grid, dim3 block, void** arguments,
+              std::size_t dynamic_shared);
+
+  /// Tells the grader of a finding, once. One with no place is blamed on the host code that is
+  /// calling.
+  void report(const Finding& finding);
+  /// Reports that the simulator lacks `what`, and ends the process.
+  [[noreturn]] void lacks(const std::string& what);
+
+  sim::Memory memory;                     ///< Its memory.
+  std::deque<Module> modules;             ///< All that are loaded.
+  std::map<const void*, Kernel> kernels;  ///< By their host functions.
+  std::map<const void*, std::pair<Module*, std::string>>
+      symbols;  ///< Variables, by their host twins.
+
+ private:
+  [[noreturn]] void give_up();
+  void publish(const Kernel& kernel, const sim::Launch& launch, const sim::Outcome& outcome,
+               const std::map<ptx::SourceLine, analysis::Tally>& lines);
+  void take_consequences(const sim::Outcome& outcome);
+
+  std::recursive_mutex mutex_;
+  cudaError_t pending_ = cudaSuccess;  // a kernel's error, which nothing has waited for yet
+  cudaError_t sticky_ = cudaSuccess;
+  std::string printed_;
+  WorkLimits limits_;
+  bool is_program_ = false;
+  bool results_are_valid_ = true;
+  std::uint64_t work_ = 0;
+  std::set<std::string> reported_;
+};
+
+/// Throws an ApiError for an invalid value, unless `holds`.
+inline void require(bool holds, const char* reason) {
+  if (!holds) throw ApiError{cudaErrorInvalidValue, reason};
+}
+
+/// How many blocks of `kernel` fit on one multiprocessor.
+int blocks_on_one_sm(const Kernel& kernel, int threads, std::size_t dynamic_shared);
+
+/// The most dynamic shared memory that a launch of `kernel` can have.
+int dynamic_shared_room(const Kernel& kernel);
+
+/// The most threads that a block of `kernel` can have.
+int most_threads(const Kernel& kernel);
+
+}  // namespace warpwise::simulated

@@ -1,0 +1,214 @@
+// A launch: CUDA's checks, the simulator, and what the grader is told.
+#include <sched.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+
+#include "analysis/analysis.hpp"
+#include "runner/launch_log.hpp"
+#include "runner/serve.hpp"
+#include "runner/simulated/card.hpp"
+#include "sim/model.hpp"
+
+namespace warpwise::simulated {
+namespace {
+
+namespace model = sim::model;
+
+// What a launch costs beyond its instructions, so that endless empty launches use up work too.
+constexpr std::uint64_t kLaunchWork = 20'000;
+
+int round_up(int value, int step) { return (value + step - 1) / step * step; }
+
+unsigned host_threads() {
+  if (const char* chosen = std::getenv("WARPWISE_THREADS"))
+    return static_cast<unsigned>(std::clamp(std::atoi(chosen), 1, 256));
+  cpu_set_t cores{};
+  ::sched_getaffinity(0, sizeof cores, &cores);
+  return static_cast<unsigned>(std::max(CPU_COUNT(&cores), 1));
+}
+
+// From ptxas's "Compiling entry function 'NAME'", and the "Used 32 registers" that follows it.
+int registers_of(const Kernel& kernel) {
+  std::ifstream report(kernel.module->library + ".resources");
+  std::string word;
+  while (report >> word && word != "'" + kernel.name + "'") continue;
+  while (report >> word && word != "Used") continue;
+  int registers = 0;
+  report >> registers;
+  return registers;
+}
+
+// Registers are handed out to warps in 256s, from four equal files.
+int warps_by_registers(const Kernel& kernel) {
+  return model::kRegistersOnSm / 4 / round_up(std::max(kernel.registers, 1) * 32, 256) * 4;
+}
+
+cudaError_t refusal(const Kernel& kernel, const sim::Launch& launch, std::size_t dynamic_shared) {
+  const auto [grid, block] = std::tie(launch.grid, launch.block);
+  const bool is_shape_valid = sim::volume(grid) > 0 && grid[0] <= model::kGridWidth &&
+                              std::max(grid[1], grid[2]) <= model::kGridHeight &&
+                              std::max(block[0], block[1]) <= model::kThreadsInBlock &&
+                              block[2] <= model::kBlockDepth && sim::volume(block) > 0 &&
+                              sim::volume(block) <= model::kThreadsInBlock;
+  if (!is_shape_valid)
+    return CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
+  const std::uint64_t bound = launch.program.functions.front().source->most_threads;
+  const int room = dynamic_shared_room(kernel);
+  if ((bound != 0 && sim::volume(block) > bound) || dynamic_shared > static_cast<std::size_t>(room))
+    return cudaErrorInvalidValue;
+  return static_cast<int>(sim::volume(block)) > most_threads(kernel) ? cudaErrorLaunchOutOfResources
+                                                                     : cudaSuccess;
+}
+
+Location location(const Kernel& kernel, ptx::SourceLine line) {
+  const std::map<int, std::string>& files = kernel.module->image->module().files;
+  const auto file = files.find(line.file);
+  return {file == files.end() ? "" : file->second, line.line};
+}
+
+void add_to(Counters& counters, const analysis::Tally& tally) {
+  for (std::size_t i = 0; i < tally.size(); ++i)
+    counters[std::string(analysis::kCounterNames[i])] += tally[i];
+}
+
+cudaError_t error_for(sim::Stop stop) {
+  switch (stop) {
+    case sim::Stop::kNone:
+      return cudaSuccess;
+    case sim::Stop::kIllegalAddress:
+      return cudaErrorIllegalAddress;
+    case sim::Stop::kMisaligned:
+      return cudaErrorMisalignedAddress;
+    case sim::Stop::kAssertion:
+      return cudaErrorAssert;
+    case sim::Stop::kEndless:
+      return cudaErrorLaunchTimeout;
+    default:
+      return cudaErrorLaunchFailure;
+  }
+}
+
+}  // namespace
+
+int dynamic_shared_room(const Kernel& kernel) {
+  return kernel.most_dynamic_shared.value_or(model::kSharedInBlock -
+                                             static_cast<int>(kernel.program->shared_bytes));
+}
+
+int most_threads(const Kernel& kernel) {
+  const auto bound = static_cast<int>(kernel.program->functions.front().source->most_threads);
+  return std::min({bound == 0 ? model::kThreadsInBlock : bound, model::kThreadsInBlock,
+                   32 * warps_by_registers(kernel)});
+}
+
+int blocks_on_one_sm(const Kernel& kernel, int threads, std::size_t dynamic_shared) {
+  if (threads > model::kThreadsInBlock ||
+      dynamic_shared > static_cast<std::size_t>(dynamic_shared_room(kernel)))
+    return 0;
+  const int warps = round_up(threads, 32) / 32;
+  const int shared = round_up(
+      static_cast<int>(kernel.program->shared_bytes + dynamic_shared) + model::kSharedReserved,
+      128);
+  return std::min({model::kBlocksOnSm, model::kThreadsOnSm / 32 / warps,
+                   warps_by_registers(kernel) / warps, model::kSharedOnSm / shared});
+}
+
+Kernel& Card::kernel(const void* handle) {
+  const auto found = kernels.find(handle);
+  if (found == kernels.end())
+    throw ApiError{cudaErrorInvalidDeviceFunction, "that is not a `__global__` function"};
+  Kernel& kernel = found->second;
+  if (kernel.program) return kernel;
+  if (!kernel.module->image) lacks("something in this file's PTX: " + kernel.module->error);
+  const ptx::Function* function = kernel.module->image->function(kernel.name);
+  if (function == nullptr)
+    throw ApiError{cudaErrorInvalidDeviceFunction, "the kernel has no device code"};
+  kernel.program = sim::decode(*kernel.module->image, *function);
+  kernel.costs = analysis::machine_costs(*kernel.program);
+  kernel.registers = registers_of(kernel);
+  return kernel;
+}
+
+void Card::launch(const void* handle, dim3 grid, dim3 block, void** arguments,
+                  std::size_t dynamic_shared) {
+  const Kernel& launched = kernel(handle);
+  const sim::Program& program = *launched.program;
+  // A program that has had ten launches' worth gets little for each later one.
+  const std::uint64_t cut = work_ > 10 * limits_.whole && is_program_ ? 100 : 1;
+  sim::Launch launch{program,
+                     memory,
+                     {grid.x, grid.y, grid.z},
+                     {block.x, block.y, block.z},
+                     static_cast<std::uint32_t>(dynamic_shared),
+                     std::vector<std::byte>(program.parameter_bytes),
+                     {limits_.whole / cut, limits_.sample / cut, limits_.block, host_threads()}};
+
+  const cudaError_t refused = refusal(launched, launch, dynamic_shared);
+  const Launch note{.grid = launch.grid,
+                    .block = launch.block,
+                    .error = refused == cudaSuccess ? "" : cudaGetErrorString(refused)};
+  LaunchLog::note(note);
+  if (refused != cudaSuccess) {
+    report(explain_refused_launch(note));
+    throw ApiError{refused};
+  }
+  if (pending_ != cudaSuccess) return;  // it is queued behind a kernel that will fail
+
+  for (const sim::Extent parameter : program.functions.front().parameters) {
+    std::memcpy(launch.parameters.data() + parameter.offset, *arguments++, parameter.size);
+  }
+  send({.kind = Reply::Kind::kLeft});  // the grader's deadline is for host code
+  analysis::Analysis analysis(program, launched.costs);
+  const sim::Outcome outcome = sim::run(launch, analysis);
+  publish(launched, launch, outcome, analysis.by_line());
+  take_consequences(outcome);
+  send({.kind = Reply::Kind::kEntering});
+}
+
+void Card::publish(const Kernel& kernel, const sim::Launch& launch, const sim::Outcome& outcome,
+                   const std::map<ptx::SourceLine, analysis::Tally>& lines) {
+  LaunchProfile profile{
+      sim::source_name(kernel.name),    launch.grid,        launch.block, outcome.sampled,
+      outcome.stop != sim::Stop::kNone, outcome.blocks_run, outcome.work};
+  add_to(profile.counters, {});
+  for (const auto& [line, tally] : lines) {
+    add_to(profile.counters, tally);
+    add_to(profile.lines.emplace_back(LineProfile{location(kernel, line)}).counters, tally);
+  }
+  send({.kind = Reply::Kind::kLaunched, .profile = profile});
+
+  for (const sim::Fault& fault : outcome.faults) {
+    const bool is_error = !fault.is_warning && fault.stop != sim::Stop::kUnsupported;
+    Finding finding{.kind = fault.kind,
+                    .severity = is_error ? Severity::kError : Severity::kWarning,
+                    .where = location(kernel, fault.line),
+                    .message = fault.message,
+                    .advice = fault.advice};
+    for (const ptx::SourceLine line : fault.related)
+      finding.related.push_back(location(kernel, line));
+    report(finding);
+  }
+}
+
+void Card::take_consequences(const sim::Outcome& outcome) {
+  printed_ += outcome.printed;
+  pending_ = error_for(outcome.stop);
+  work_ += outcome.work + kLaunchWork;
+  if (outcome.sampled) memory.mark_all_written();
+  if (outcome.sampled || pending_ != cudaSuccess) results_are_valid_ = false;
+
+  if (outcome.stop == sim::Stop::kUnsupported ||
+      (outcome.stop == sim::Stop::kEndless && is_program_))
+    give_up();
+  if (!is_program_ && work_ > 10 * limits_.block) {
+    report({.kind = "work-limit",
+            .message =
+                "Your code was still launching kernels when the simulator's limit on work ran out.",
+            .advice = "Look for a loop on the host that never ends, or do more in each launch."});
+    give_up();
+  }
+}
+
+}  // namespace warpwise::simulated

@@ -1,0 +1,269 @@
+#include "sim/addressing.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/block.hpp"
+
+namespace warpwise::sim {
+namespace {
+
+using ptx::Space;
+
+// A stretch of memory that an access must stay inside.
+struct Region {
+  Space space = Space::kGlobal;
+  std::uint64_t window = 0;  // what a generic address has added to it
+  std::uint64_t begin = 0;   // with the window added
+  std::uint64_t size = 0;
+  std::byte* data = nullptr;
+  std::uint64_t lane_stride = 0;  // each lane has its own local memory
+  Allocation* allocation = nullptr;
+
+  [[nodiscard]] bool holds(std::uint64_t address, unsigned bytes) const {
+    return data != nullptr && bytes <= size && address - begin <= size - bytes;
+  }
+};
+
+// What a lane with a bad address reads.
+alignas(64) std::array<std::byte, 32> poison = [] {
+  std::array<std::byte, 32> bytes{};
+  bytes.fill(std::byte{0xFF});
+  return bytes;
+}();
+
+const SharedVariable& nearest_shared(const Block& block, std::int64_t offset) {
+  const std::vector<SharedVariable>& variables = block.shared_variables();
+  for (std::size_t i = 0; i + 1 < variables.size(); ++i) {
+    const Extent extent = variables[i].extent;
+    if (2 * offset < std::int64_t{extent.offset} + extent.size + variables[i + 1].extent.offset)
+      return variables[i];
+  }
+  return variables.back();
+}
+
+// The region that `address` is in, or else the one that it was most likely meant to be in.
+Region region_at(Warp& warp, Space space, std::uint64_t address) {
+  const Block& block = warp.block();
+  std::uint64_t window = 0;
+  if (space == Space::kGeneric) {
+    for (const auto& [start, inner] : {std::pair{kSharedWindow, Space::kShared},
+                                       {kLocalWindow, Space::kLocal},
+                                       {kParamWindow, Space::kParam}}) {
+      if (address - start + (1ULL << 31) >= 1ULL << 32) continue;
+      window = start;
+      space = inner;
+    }
+  }
+  if (space == Space::kShared) {
+    const Extent extent = nearest_shared(block, static_cast<std::int64_t>(address - window)).extent;
+    return {space, window, window + extent.offset, extent.size,
+            block.shared_memory() + extent.offset};
+  }
+  if (space == Space::kLocal) {
+    const std::uint64_t size = block.launch().program.local_bytes;
+    return {space, window, window, size, warp.local_memory(0), size};
+  }
+  if (space == Space::kParam) {
+    const std::vector<std::byte>& parameters = block.launch().parameters;
+    return {space, window, window, parameters.size(), const_cast<std::byte*>(parameters.data())};
+  }
+  Allocation* allocation = block.launch().memory.nearest(address);
+  if (allocation == nullptr) return {};
+  return {allocation->kind == Allocation::Kind::kConstant ? Space::kConst : Space::kGlobal,
+          0,
+          allocation->address,
+          allocation->size,
+          allocation->is_freed ? nullptr : allocation->data(allocation->address),
+          0,
+          allocation};
+}
+
+std::string name_of(const Block& block, Space space, std::uint64_t address) {
+  if (space == Space::kLocal) return "its local memory";
+  if (space == Space::kParam) return "the kernel's parameters";
+  if (space == Space::kShared) {
+    const std::string& name = nearest_shared(block, static_cast<std::int64_t>(address)).name;
+    return name.empty() ? "dynamic shared memory" : "`" + source_name(name) + "`";
+  }
+  const Allocation* allocation = block.launch().memory.nearest(address);
+  return allocation == nullptr || allocation->name.empty() ? "an allocation"
+                                                           : "`" + allocation->name + "`";
+}
+
+void bad_address(const Op& op, Warp& warp, unsigned lane, Access::Kind kind, const Region& region,
+                 std::uint64_t address) {
+  const unsigned bytes = op.type.bytes() * op.count;
+  const auto deed = [&] {
+    return fmt::format("Here {} {} {} byte{}", warp.describe(lane),
+                       kind == Access::Kind::kLoad ? "reads" : "writes", bytes,
+                       bytes == 1 ? "" : "s");
+  };
+  if (region.data == nullptr && region.space != Space::kLocal && region.space != Space::kParam) {
+    const char* what = region.allocation != nullptr ? "memory that has been freed"
+                       : address < kNearMiss        ? "a null pointer"
+                                                    : "an address that is not the GPU's";
+    throw Fault{"invalid-pointer", op.line, fmt::format("{} through {}.", deed(), what),
+                "A kernel can use only live memory from cudaMalloc, cudaMallocManaged or "
+                "cudaMallocHost, and not the host's own arrays.",
+                Stop::kIllegalAddress};
+  }
+  const auto offset = static_cast<std::int64_t>(address - region.begin);
+  const auto name = [&] {
+    return name_of(warp.block(), region.space, region.begin - region.window);
+  };
+  if (address % bytes != 0) {
+    throw Fault{
+        "misaligned", op.line,
+        fmt::format("{} at byte {} of {}, which is not a multiple of {}.", deed(), offset, name(),
+                    bytes),
+        "A float4 must start at a multiple of 16 bytes, which most rows of an odd width do not.",
+        Stop::kMisaligned};
+  }
+  const std::uint64_t distance =
+      offset < 0 ? region.begin - address : address + bytes - region.begin - region.size;
+  if (distance <= kNearMiss && !warp.block().is_news(op, "out-of-bounds")) return;
+  Fault fault{"out-of-bounds", op.line,
+              fmt::format("{} at byte {} of {}, which has {} bytes. That reaches {} bytes {}.",
+                          deed(), offset, name(), region.size, distance,
+                          offset < 0 ? "before its start" : "past its end"),
+              "Check the index, the guard for threads beyond the edge, and the size in bytes."};
+  if (distance <= kNearMiss) return warp.block().report(op, std::move(fault));
+  fault.stop = Stop::kIllegalAddress;
+  throw Fault(fault);
+}
+
+PerLane<std::uint64_t> lane_addresses(const Op& op, const Registers& registers, Mask mask) {
+  PerLane<std::uint64_t> addresses;
+  const Slot base = op.sources[0];
+  if (base.width ==
+      Slot::Width::k32) {  // 32-bit addresses wrap round, and may go below 0 on the way
+    const auto* bases = registers.row<std::uint32_t>(base);
+    const auto offset = static_cast<std::uint32_t>(op.offset);
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+      addresses[lane] =
+          static_cast<std::uint64_t>(std::int64_t{static_cast<std::int32_t>(bases[lane] + offset)});
+    }
+  } else {
+    const auto* bases = registers.row<std::uint64_t>(base);
+    const auto offset = static_cast<std::uint64_t>(op.offset);
+    for (unsigned lane = 0; lane < kLanes; ++lane) addresses[lane] = bases[lane] + offset;
+  }
+  if (mask != kAllLanes) {
+    const std::uint64_t first = addresses[first_lane(mask)];
+    for (unsigned lane = 0; lane < kLanes; ++lane)
+      addresses[lane] = has_lane(mask, lane) ? addresses[lane] : first;
+  }
+  return addresses;
+}
+
+// Without a branch, so that it vectorises: a result's top bit is set if an address is outside.
+bool all_inside(const Region& region, const PerLane<std::uint64_t>& addresses, unsigned bytes) {
+  if (region.data == nullptr) return false;
+  const std::uint64_t last = region.begin + region.size - bytes;
+  std::uint64_t outside = 0;
+  std::uint64_t low_bits = 0;
+  for (const std::uint64_t address : addresses) {
+    outside |= (address - region.begin) | (last - address);
+    low_bits |= address;
+  }
+  return outside >> 63 == 0 && (low_bits & (bytes - 1)) == 0;
+}
+
+void track_global(Warp& warp, Allocation& allocation, Access& access, Mask lanes) {
+  const Block& block = warp.block();
+  const bool writes = access.kind != Access::Kind::kLoad;
+  if (ConflictWatch* watch = block.watch()) {
+    const std::uint64_t first_thread =
+        (block.assignment().index * block.warps().size() + warp.index()) * kLanes;
+    watch->note(allocation, access.addresses, lanes, access.bytes,
+                static_cast<std::uint32_t>(first_thread), writes);
+  }
+  if (allocation.written(allocation.address) == nullptr) return;
+  for_lanes(lanes, [&](unsigned lane) {
+    std::byte* marks = allocation.written(access.addresses[lane]);
+    // One written byte will do: a struct's padding is often copied along with it.
+    std::byte any{};
+    for (unsigned i = 0; i < access.bytes; ++i) any |= marks[i];
+    if (any == std::byte{0} && access.kind != Access::Kind::kStore)
+      access.unwritten |= kLaneBit[lane];
+    if (writes) std::memset(marks, 1, access.bytes);
+  });
+}
+
+Access& access_in(Warp& warp, Space space, Access::Kind kind, unsigned bytes) {
+  for (std::size_t i = 0; i < warp.access_count; ++i) {
+    if (warp.accesses[i].space == space) return warp.accesses[i];
+  }
+  Access& access = warp.accesses[warp.access_count++];
+  access.space = space;
+  access.kind = kind;
+  access.bytes = bytes;
+  access.lanes = access.unwritten = access.unchanged = 0;
+  return access;
+}
+
+Places resolve_each_lane(const Op& op, Warp& warp, Mask mask, Access::Kind kind,
+                         const PerLane<std::uint64_t>& addresses) {
+  const unsigned bytes = op.type.bytes() * op.count;
+  Places places{{}, 0};
+  places.pointers.fill(poison.data());
+  for_lanes(mask, [&](unsigned lane) {
+    const std::uint64_t address = addresses[lane];
+    const Region region = region_at(warp, op.space, address);
+    if (!region.holds(address, bytes) || address % bytes != 0)
+      return bad_address(op, warp, lane, kind, region, address);
+    places.pointers[lane] = region.data + (address - region.begin) + lane * region.lane_stride;
+    places.valid |= kLaneBit[lane];
+    Access& access = access_in(warp, region.space, kind, bytes);
+    if (access.lanes == 0) access.addresses.fill(address - region.window);
+    access.addresses[lane] = address - region.window;
+    access.lanes |= kLaneBit[lane];
+    if (region.allocation != nullptr)
+      track_global(warp, *region.allocation, access, kLaneBit[lane]);
+  });
+  return places;
+}
+
+}  // namespace
+
+Places resolve(const Op& op, Warp& warp, Mask mask, Access::Kind kind) {
+  const unsigned bytes = op.type.bytes() * op.count;
+  const PerLane<std::uint64_t> addresses = lane_addresses(op, warp.registers(), mask);
+  const Region region = region_at(warp, op.space, addresses[0]);
+  if (!all_inside(region, addresses, bytes))
+    return resolve_each_lane(op, warp, mask, kind, addresses);
+
+  Access& access = access_in(warp, region.space, kind, bytes);
+  access.lanes = mask;
+  Places places;
+  places.valid = mask;
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+    access.addresses[lane] = addresses[lane] - region.window;
+    places.pointers[lane] = region.data + (addresses[lane] - region.begin);
+  }
+  if (region.lane_stride != 0) {
+    for (unsigned lane = 0; lane < kLanes; ++lane)
+      places.pointers[lane] += lane * region.lane_stride;
+  }
+  if (region.allocation != nullptr) track_global(warp, *region.allocation, access, mask);
+  return places;
+}
+
+const std::byte* peek(Warp& warp, unsigned lane, std::uint64_t address, unsigned bytes) {
+  const Region region = region_at(warp, Space::kGeneric, address);
+  return region.holds(address, bytes)
+             ? region.data + (address - region.begin) + lane * region.lane_stride
+             : nullptr;
+}
+
+std::string describe_address(const Block& block, Space space, std::uint64_t address) {
+  const Allocation* allocation = block.launch().memory.nearest(address);
+  const std::uint64_t begin =
+      space == Space::kShared
+          ? nearest_shared(block, static_cast<std::int64_t>(address)).extent.offset
+      : allocation != nullptr ? allocation->address
+                              : 0;
+  return fmt::format("byte {} of {}", address - begin, name_of(block, space, address));
+}
+
+}  // namespace warpwise::sim

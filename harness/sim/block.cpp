@@ -1,0 +1,162 @@
+#include "sim/block.hpp"
+
+#include <fmt/format.h>
+
+namespace warpwise::sim {
+namespace {
+
+constexpr std::size_t kPrintLimit = std::size_t{32} << 20;
+
+}  // namespace
+
+Block::Block(const Launch& launch, std::vector<Observer*> observers, ConflictWatch* watch)
+    : launch_(launch),
+      observers_(std::move(observers)),
+      watch_(watch),
+      variables_(launch.program.shared),
+      shared_(kDynamicShared + launch.dynamic_shared) {
+  variables_.push_back({"", {kDynamicShared, launch.dynamic_shared}});
+  for (unsigned index = 0; index * kLanes < volume(launch.block); ++index)
+    warps_.emplace_back(*this, index);
+}
+
+void Block::start(Assignment assignment) {
+  assignment_ = assignment;
+  work_before_ = total_work_;
+  for (const SharedVariable& variable : variables_) {
+    std::memset(shared_.data() + variable.extent.offset, 0xFF, variable.extent.size);  // NaN
+  }
+  for (Barrier& barrier : barriers_) {
+    if (!barrier.arrivals.empty()) barrier = {};
+  }
+  for (Warp& warp : warps_) warp.start();
+  for (Observer* observer : observers_) observer->on_block(*this);
+}
+
+bool Block::run() {
+  for (int rounds_of_polling = 0;;) {
+    const std::uint64_t before = total_work_;
+    bool is_polling = false;
+    bool has_ended = true;
+    for (Warp& warp : warps_) {
+      is_polling = warp.run() || is_polling;
+      has_ended = has_ended && warp.alive() == 0;
+    }
+    if (has_ended) return true;
+    if (total_work_ == before) deadlock();
+    // A few rounds give the block's own warps the chance to answer each other.
+    rounds_of_polling = is_polling ? rounds_of_polling + 1 : 0;
+    if (rounds_of_polling > 2) return false;
+  }
+}
+
+void Block::arrive(Warp& warp, Mask lanes, const Op& op) {
+  const Registers& registers = warp.registers();
+  Barrier& barrier = barriers_[registers.get(op.sources[0], first_lane(lanes)) % barriers_.size()];
+  barrier.arrivals.push_back({warp.index(), lanes, &op});
+  barrier.lanes_of_warp[warp.index()] |= lanes;
+  barrier.threads_wanted = static_cast<unsigned>(registers.get(op.sources[1], first_lane(lanes)));
+  if (op.sources[2]) barrier.true_votes += count_lanes(registers.predicate(op.sources[2]) & lanes);
+  release_if_complete(barrier);
+}
+
+void Block::lanes_ended() {
+  for (Barrier& barrier : barriers_) {
+    if (!barrier.arrivals.empty()) release_if_complete(barrier);
+  }
+}
+
+// As on a card, a barrier counts whole warps, and does not wait for threads that have ended.
+void Block::release_if_complete(Barrier& barrier) {
+  unsigned threads_here = 0;
+  for (auto warp = warps_.rbegin(); warp != warps_.rend(); ++warp) {
+    const Mask here = barrier.lanes_of_warp[warp->index()];
+    const bool is_complete = (warp->alive() & ~here) == 0;
+    if (!is_complete && barrier.threads_wanted == 0) return;
+    if (is_complete && here != 0) threads_here += kLanes;
+  }
+  if (threads_here < barrier.threads_wanted) return;
+
+  for (Observer* observer : observers_) observer->on_barrier(barrier.arrivals);
+  Values votes{barrier.true_votes, 0, 0, 0};
+  for (const Arrival& arrival : barrier.arrivals) votes.b += count_lanes(arrival.lanes);
+  for (const auto& [index, lanes, op] : barrier.arrivals) {
+    if (op->scalar) warps_[index].registers().fill(op->results[0], op->scalar(votes), lanes);
+    if (op->role != Role::kArriveOnly) warps_[index].wake(lanes);
+  }
+  barrier.arrivals.clear();
+  barrier.lanes_of_warp = {};
+  barrier.true_votes = 0;
+}
+
+void Block::deadlock() const {
+  std::set<ptx::SourceLine> lines;
+  for (const Warp& warp : warps_) {
+    for (const Op* op : warp.places()) lines.insert(op->line);
+  }
+  throw Fault{.kind = "deadlock",
+              .line = *lines.begin(),
+              .message = fmt::format("Every thread left in block {} is waiting at a barrier or a "
+                                     "`_sync` function for a thread that waits at another.",
+                                     describe_position(launch_.grid, assignment_.index)),
+              .advice = "All the threads that a barrier or a mask names must get to it.",
+              .stop = Stop::kEndless,
+              .related = {std::next(lines.begin()), lines.end()}};
+}
+
+void Block::give_up_waiting() const {
+  ptx::SourceLine line;
+  for (const Warp& warp : warps_) {
+    if (const Op* poll = warp.last_poll()) line = poll->line;
+  }
+  throw Fault{
+      .kind = "deadlock",
+      .line = line,
+      .message = fmt::format("Block {} keeps reading a value that no thread changes.",
+                             describe_position(launch_.grid, assignment_.index)),
+      .advice = "Blocks do not all run at once: one that waits may keep the other from starting.",
+      .stop = Stop::kEndless};
+}
+
+void Block::add_work(std::uint64_t instructions, const Op& op) {
+  total_work_ += instructions;
+  if (work() <= launch_.limits.block) return;
+  throw Fault{.kind = "work-limit",
+              .line = op.line,
+              .message = fmt::format(
+                  "Block {} was still in this loop after {:g} million warp instructions.",
+                  describe_position(launch_.grid, assignment_.index),
+                  static_cast<double>(launch_.limits.block) / 1e6),
+              .advice =
+                  "Look for a loop whose index never advances, or one that does the whole "
+                  "grid's work in each thread.",
+              .stop = Stop::kEndless};
+}
+
+std::string Block::describe(unsigned thread, std::uint64_t block) const {
+  return fmt::format("thread {} of block {}", describe_position(launch_.block, thread),
+                     describe_position(launch_.grid, block));
+}
+
+bool Block::is_news(const Op& op, std::string_view kind) const {
+  const auto kinds = reported_.find(&op);
+  return kinds == reported_.end() || !kinds->second.contains(kind);
+}
+
+void Block::report(const Op& op, Fault fault) {
+  if (!reported_[&op].insert(fault.kind).second) return;
+  fault.line = op.line;
+  fault.block = assignment_.index;
+  faults_.push_back(std::move(fault));
+}
+
+void Block::print(std::string_view text) {
+  printed_bytes_ += text.size();
+  if (printed_bytes_ <= kPrintLimit) {
+    printed_[assignment_.index] += text;
+  } else if (watch_ != nullptr) {
+    throw Conflict();  // what is dropped must not depend on how the blocks were shared out
+  }
+}
+
+}  // namespace warpwise::sim

@@ -1,0 +1,94 @@
+/// @file
+/// A block's warps, shared memory and barriers.
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "sim/block_plan.hpp"
+#include "sim/conflict_watch.hpp"
+#include "sim/warp.hpp"
+
+namespace warpwise::sim {
+
+/// Runs one of a grid's blocks after another.
+class Block {
+ public:
+  /// `watch` is null when blocks run in order.
+  Block(const Launch& launch, std::vector<Observer*> observers, ConflictWatch* watch);
+
+  /// Becomes another of the grid's blocks, at its first instruction.
+  void start(Assignment assignment);
+  /// Runs until it ends, or until all that it does is poll memory. True if it has ended.
+  /// Throws a Fault that stops the launch.
+  bool run();
+  /// Throws the Fault for a block that has polled for too long.
+  [[noreturn]] void give_up_waiting() const;
+
+  /// The launch that it is a part of.
+  [[nodiscard]] const Launch& launch() const { return launch_; }
+  /// Which block it is at present.
+  [[nodiscard]] Assignment assignment() const { return assignment_; }
+  /// Its warps.
+  [[nodiscard]] const std::deque<Warp>& warps() const { return warps_; }
+  /// Who is watching.
+  [[nodiscard]] const std::vector<Observer*>& observers() const { return observers_; }
+  /// See the constructor.
+  [[nodiscard]] ConflictWatch* watch() const { return watch_; }
+  /// Shared memory, from address 0.
+  [[nodiscard]] std::byte* shared_memory() const { return shared_.data(); }
+  /// Its `__shared__` variables in order, the dynamic one last.
+  [[nodiscard]] const std::vector<SharedVariable>& shared_variables() const { return variables_; }
+  /// "thread 5 of block (1, 2)", for a thread of this or another block.
+  [[nodiscard]] std::string describe(unsigned thread, std::uint64_t block) const;
+
+  /// Some lanes have got to a barrier.
+  void arrive(Warp& warp, Mask lanes, const Op& op);
+  /// Some lanes have ended, which a barrier may have been waiting for.
+  void lanes_ended();
+  /// Counts instructions. Throws a Fault, at `op`, if the block is over its limit.
+  void add_work(std::uint64_t instructions, const Op& op);
+  /// The instructions of the present block.
+  [[nodiscard]] std::uint64_t work() const { return total_work_ - work_before_; }
+  /// The instructions of all blocks so far.
+  [[nodiscard]] std::uint64_t total_work() const { return total_work_; }
+
+  /// Whether no fault of this `kind` has been reported at `op`. Ask before wording one.
+  [[nodiscard]] bool is_news(const Op& op, std::string_view kind) const;
+  /// Reports a fault that does not stop the launch.
+  void report(const Op& op, Fault fault);
+  /// The faults of all blocks so far.
+  [[nodiscard]] const std::vector<Fault>& faults() const { return faults_; }
+  /// Adds to what the present block has printed.
+  void print(std::string_view text);
+  /// What each block so far has printed.
+  [[nodiscard]] const std::map<std::uint64_t, std::string>& printed() const { return printed_; }
+
+ private:
+  struct Barrier {
+    std::vector<Arrival> arrivals;
+    PerLane<Mask> lanes_of_warp{};
+    unsigned threads_wanted = 0;  // 0 for the whole block
+    unsigned true_votes = 0;
+  };
+
+  void release_if_complete(Barrier& barrier);
+  [[noreturn]] void deadlock() const;
+
+  const Launch& launch_;
+  std::vector<Observer*> observers_;
+  ConflictWatch* watch_;
+  std::vector<SharedVariable> variables_;
+  Mapping shared_;
+  std::deque<Warp> warps_;
+  std::array<Barrier, 16> barriers_;
+  Assignment assignment_{};
+  std::uint64_t total_work_ = 0;
+  std::uint64_t work_before_ = 0;
+  std::vector<Fault> faults_;
+  std::map<const Op*, std::set<std::string, std::less<>>> reported_;
+  std::map<std::uint64_t, std::string> printed_;
+  std::size_t printed_bytes_ = 0;
+};
+
+}  // namespace warpwise::sim

@@ -1,0 +1,53 @@
+/// @file
+/// Decides which of a grid's blocks to run.
+#pragma once
+
+#include <cstdint>
+
+#include "sim/launch.hpp"
+
+namespace warpwise::sim {
+
+/// A block to run.
+struct Assignment {
+  std::uint64_t index;   ///< Its number in the grid.
+  std::uint64_t weight;  ///< How many blocks it stands for: 1 unless it is a sample.
+};
+
+/// Some blocks out of a range, which is cut into equal strata with one block picked from each.
+struct Batch {
+  std::uint64_t first = 0;   ///< The range's start.
+  std::uint64_t covers = 0;  ///< The range's length.
+  std::uint64_t size = 0;    ///< How many are picked; 0 when the launch is over.
+
+  /// The block picked from stratum `position`. The weights add up to `covers`.
+  Assignment operator[](std::uint64_t position) const;
+};
+
+/// Hands out the grid in growing batches, and turns to a sample once the rest looks too long.
+/// It goes only by counts, so it decides the same on every machine.
+class BlockPlan {
+ public:
+  /// Plans a grid of `blocks`.
+  BlockPlan(std::uint64_t blocks, const Limits& limits) : blocks_(blocks), limits_(limits) {}
+
+  /// The next batch, given the `work` that all earlier ones took.
+  Batch next(std::uint64_t work);
+  /// The work that a block of the batch before took.
+  [[nodiscard]] std::uint64_t work_a_block() const { return work_a_block_; }
+  /// How many blocks have been handed out.
+  [[nodiscard]] std::uint64_t handed_out() const { return handed_out_; }
+  /// Whether any block has been left out.
+  [[nodiscard]] bool is_sampled() const { return is_sampled_; }
+
+ private:
+  std::uint64_t blocks_;
+  Limits limits_;
+  Batch last_;
+  std::uint64_t work_before_ = 0;
+  std::uint64_t work_a_block_ = 0;
+  std::uint64_t handed_out_ = 0;
+  bool is_sampled_ = false;
+};
+
+}  // namespace warpwise::sim

@@ -1,0 +1,53 @@
+/// @file
+/// Lets blocks run side by side without making the result depend on timing.
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "sim/lanes.hpp"
+#include "sim/memory.hpp"
+
+namespace warpwise::sim {
+
+/// Thrown when two threads use one word of global memory and one of them writes it.
+struct Conflict {};
+
+/// In most kernels no two threads share a word that is written, and then any order of blocks gives
+/// the same result. This checks that as they run, and can undo the launch if it turns out false.
+class ConflictWatch {
+ public:
+  /// Notes an access, before it is made, by the thread `first_thread + lane` for each lane.
+  /// Any number of the host's threads may call this at once. Throws Conflict.
+  void note(Allocation& allocation, const PerLane<std::uint64_t>& addresses, Mask lanes,
+            unsigned bytes, std::uint32_t first_thread, bool is_write);
+  /// Puts back everything that was written.
+  void undo();
+  /// Prepares to watch `allocation`. Nothing may be running.
+  void add(Allocation& allocation);
+
+ private:
+  static constexpr std::uint64_t kPageWords = 256;
+  static constexpr std::uint64_t kPageBytes = kPageWords * 4;
+
+  struct Page {
+    std::array<std::atomic<std::uint32_t>, kPageWords> users{};
+    std::once_flag saved;
+    std::vector<std::byte> contents;
+    std::vector<std::byte> written;
+    Allocation* allocation = nullptr;
+    std::uint64_t address = 0;
+  };
+
+  Page* page_at(Allocation& allocation, const Mapping& table, std::uint64_t index);
+  static void save(Page& page);
+
+  std::map<const Allocation*, Mapping> tables_;  // for each allocation, a pointer for each page
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Page>> pages_;
+};
+
+}  // namespace warpwise::sim

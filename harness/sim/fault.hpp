@@ -1,0 +1,36 @@
+/// @file
+/// Something wrong that a kernel did.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ptx/module.hpp"
+
+namespace warpwise::sim {
+
+/// What a fault does to the launch.
+enum class Stop {
+  kNone,            ///< It goes on, as it most likely would on a card.
+  kIllegalAddress,  ///< The card would stop it, with this error.
+  kMisaligned,      ///< The card would stop it, with this error.
+  kAssertion,       ///< The card would stop it, with this error.
+  kTrap,            ///< The card would stop it, with this error.
+  kEndless,         ///< It does not end, or not within the limit.
+  kUnsupported,     ///< The simulator cannot go on.
+};
+
+/// One fault. Those that stop the launch are thrown.
+struct Fault {
+  std::string kind{};                      ///< The kind of finding.
+  ptx::SourceLine line{};                  ///< The line to blame.
+  std::string message{};                   ///< What happened.
+  std::string advice{};                    ///< What to do.
+  Stop stop = Stop::kNone;                 ///< What it does to the launch.
+  std::vector<ptx::SourceLine> related{};  ///< Other lines that take part.
+  bool is_warning = false;                 ///< Whether the program may still be right.
+  std::uint64_t block = 0;                 ///< The block's position in the grid, to sort by.
+};
+
+}  // namespace warpwise::sim

@@ -1,0 +1,42 @@
+/// @file
+/// A PTX module that has been loaded onto the simulated card.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "ptx/module.hpp"
+#include "sim/memory.hpp"
+
+namespace warpwise::sim {
+
+/// A module, with its `__device__` and `__constant__` variables in memory.
+class Image {
+ public:
+  /// Allocates and initialises the variables. The host can reach those named in `managed`.
+  Image(ptx::Module module, Memory& memory, const std::set<std::string>& managed = {});
+
+  /// The PTX.
+  [[nodiscard]] const ptx::Module& module() const { return module_; }
+  /// The function called `name`, or null.
+  [[nodiscard]] const ptx::Function* function(std::string_view name) const;
+  /// The variable called `name`, or null.
+  [[nodiscard]] Allocation* variable(const std::string& name) const;
+  /// The generic address of a variable or a function.
+  [[nodiscard]] std::optional<std::uint64_t> address_of(const std::string& name) const;
+
+ private:
+  void initialise(const ptx::Variable& declared);
+
+  ptx::Module module_;
+  std::map<std::string, Allocation*> variables_;
+};
+
+/// The bits of a numeric constant when it is used as `type`.
+std::uint64_t constant_bits(const ptx::Operand& constant, ptx::Type type);
+
+/// A mangled name as the source spells it, without its parameters.
+std::string source_name(const std::string& symbol);
+
+}  // namespace warpwise::sim

@@ -1,0 +1,167 @@
+// Floating-point arithmetic. Plain FP32 and FP64 use the host's own, a warp at a time. Everything
+// else is worked out in a double, a lane at a time, and rounded once.
+#include "sim/instructions/float_rules.hpp"
+#include "sim/instructions/table.hpp"
+
+namespace warpwise::sim {
+namespace {
+
+using ptx::Type;
+
+// A card has one FP32 NaN. It keeps the payloads of FP64's, as the host does.
+float canonical(float x) { return std::isnan(x) ? std::bit_cast<float>(0x7FFFFFFFU) : x; }
+double canonical(double x) { return x; }
+
+template <typename T>
+T sum(T a, T b) {
+  return canonical(a + b);
+}
+template <typename T>
+T difference(T a, T b) {
+  return canonical(a - b);
+}
+template <typename T>
+T product(T a, T b) {
+  return canonical(a * b);
+}
+template <typename T>
+T quotient(T a, T b) {
+  return canonical(a / b);
+}
+template <typename T>
+T fused(T a, T b, T c) {
+  return canonical(std::fma(a, b, c));
+}
+
+struct Operands {
+  double a;
+  double b;
+  double c;
+  Rounding rounding;
+  bool is_double;  // if not, a product is exact, and a sum must not be rounded twice
+
+  [[nodiscard]] double add(double x, double y) const {
+    return is_double ? x + y : sum_to_odd(x, y, rounding);
+  }
+};
+
+using Formula = double (*)(const Operands&);
+
+// A pair of halves is two of the same operation.
+void emit_formula(Decoder& d, Type type, std::size_t sources, const FloatRules& rules,
+                  Formula formula) {
+  const Format format = Format::of(type);
+  const auto one = [=](const Values& v, unsigned shift) {
+    const Operands x{rules.read(v.a >> shift, format), rules.read(v.b >> shift, format),
+                     rules.read(v.c >> shift, format), rules.rounding, format.is_double()};
+    const HostRounding host(format.is_double() ? rules.rounding : Rounding::kNearest);
+    return rules.write(formula(x), format) << shift;
+  };
+  d.emit_scalar(type, sources,
+                [=](const Values& v) { return type.is_pair ? one(v, 0) | one(v, 16) : one(v, 0); });
+}
+
+void arithmetic(Decoder& d, std::size_t sources, Formula formula, Op::Run plain_32 = nullptr,
+                Op::Run plain_64 = nullptr) {
+  const Type type = d.take_type();
+  const FloatRules rules = FloatRules::take(d);
+  if (plain_32 != nullptr && rules.is_plain() && !type.is_half()) {
+    emit_uniform(d, type, sources, by_width(type, plain_32, plain_64));
+  } else {
+    emit_formula(d, type, sources, rules, formula);
+  }
+}
+
+// The simulator's approximations are exact to the last bit or so, which PTX allows.
+void approximate(Decoder& d, Formula formula) {
+  d.take("approx");
+  arithmetic(d, 1, formula);
+}
+
+void multiply_add(Decoder& d) {
+  arithmetic(
+      d, 3,
+      [](const Operands& x) {
+        return x.is_double ? std::fma(x.a, x.b, x.c) : x.add(x.a * x.b, x.c);
+      },
+      lanewise<fused<float>>, lanewise<fused<double>>);
+}
+
+void divide(Decoder& d) {
+  if (d.take_any({"approx", "full"}) == "approx") {  // a times the reciprocal, which may flush to 0
+    return arithmetic(d, 2, [](const Operands& x) {
+      return std::abs(x.b) > 0x1p126 ? x.a * std::copysign(0, x.b) : x.a / x.b;
+    });
+  }
+  arithmetic(
+      d, 2, [](const Operands& x) { return x.a / x.b; }, lanewise<quotient<float>>,
+      lanewise<quotient<double>>);
+}
+
+// A NaN loses to a number, unless the instruction says `.NaN`, and -0 is less than +0.
+template <bool IsMax, bool NanWins>
+double extreme(const Operands& x) {
+  if (std::isnan(x.a) || std::isnan(x.b)) return std::isnan(x.a) == NanWins ? x.a : x.b;
+  const bool a_is_less = x.a == x.b ? std::signbit(x.a) : x.a < x.b;
+  return a_is_less == IsMax ? x.b : x.a;
+}
+
+template <bool IsMax>
+void minimum_or_maximum(Decoder& d) {
+  arithmetic(d, 2, d.take("NaN") ? extreme<IsMax, true> : extreme<IsMax, false>);
+}
+
+void copy_sign(Decoder& d) {
+  const Type type = d.take_type();
+  d.emit_scalar(type, 2, [sign = Format::of(type).sign()](const Values& v) {
+    return (v.a & sign) | (v.b & ~sign);
+  });
+}
+
+}  // namespace
+
+Family float_family() {
+  using X = const Operands&;
+  return {
+      {"add",
+       [](Decoder& d) {
+         arithmetic(
+             d, 2, [](X x) { return x.add(x.a, x.b); }, lanewise<sum<float>>,
+             lanewise<sum<double>>);
+       }},
+      {"sub",
+       [](Decoder& d) {
+         arithmetic(
+             d, 2, [](X x) { return x.add(x.a, -x.b); }, lanewise<difference<float>>,
+             lanewise<difference<double>>);
+       }},
+      {"mul",
+       [](Decoder& d) {
+         arithmetic(
+             d, 2, [](X x) { return x.a * x.b; }, lanewise<product<float>>,
+             lanewise<product<double>>);
+       }},
+      {"fma", multiply_add},
+      {"mad", multiply_add},
+      {"div", divide},
+      {"min", minimum_or_maximum<false>},
+      {"max", minimum_or_maximum<true>},
+      {"copysign", copy_sign},
+      {"neg",
+       [](Decoder& d) { arithmetic(d, 1, [](X x) { return std::isnan(x.a) ? x.a : -x.a; }); }},
+      {"abs",
+       [](Decoder& d) {
+         arithmetic(d, 1, [](X x) { return std::isnan(x.a) ? x.a : std::abs(x.a); });
+       }},
+      {"rcp", [](Decoder& d) { approximate(d, [](X x) { return 1 / x.a; }); }},
+      {"sqrt", [](Decoder& d) { approximate(d, [](X x) { return std::sqrt(x.a); }); }},
+      {"rsqrt", [](Decoder& d) { approximate(d, [](X x) { return 1 / std::sqrt(x.a); }); }},
+      {"sin", [](Decoder& d) { approximate(d, [](X x) { return std::sin(x.a); }); }},
+      {"cos", [](Decoder& d) { approximate(d, [](X x) { return std::cos(x.a); }); }},
+      {"lg2", [](Decoder& d) { approximate(d, [](X x) { return std::log2(x.a); }); }},
+      {"ex2", [](Decoder& d) { approximate(d, [](X x) { return std::exp2(x.a); }); }},
+      {"tanh", [](Decoder& d) { approximate(d, [](X x) { return std::tanh(x.a); }); }},
+  };
+}
+
+}  // namespace warpwise::sim

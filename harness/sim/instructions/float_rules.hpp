@@ -1,0 +1,47 @@
+/// @file
+/// The modifiers that floating-point instructions share.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/decoder.hpp"
+#include "sim/formats.hpp"
+
+namespace warpwise::sim {
+
+/// How an instruction reads its sources and rounds its result.
+struct FloatRules {
+  Rounding rounding = Rounding::kNearest;  ///< `.rn` and the others.
+  bool flushes = false;                    ///< `.ftz`: subnormals count as zero.
+  bool saturates = false;                  ///< `.sat`: the result is clamped to [0, 1].
+  bool rectifies = false;                  ///< `.relu`: a negative result becomes 0.
+
+  /// Takes those modifiers.
+  static FloatRules take(Decoder& decoder) {
+    const std::string_view mode =
+        decoder.take_any({"rn", "rz", "rm", "rp", "rni", "rzi", "rmi", "rpi"});
+    return {static_cast<Rounding>(mode.empty() ? 0 : std::string_view("nzmp").find(mode[1])),
+            decoder.take("ftz"), decoder.take("sat"), decoder.take("relu")};
+  }
+
+  /// Whether it is what the host's own arithmetic does.
+  [[nodiscard]] bool is_plain() const {
+    return rounding == Rounding::kNearest && !flushes && !saturates && !rectifies;
+  }
+
+  /// A source's value.
+  [[nodiscard]] double read(std::uint64_t bits, Format format) const {
+    return format.widen(flushes ? format.flush(bits) : bits);
+  }
+
+  /// A result's bits.
+  [[nodiscard]] std::uint64_t write(double value, Format format) const {
+    if (saturates) value = value > 0 ? std::min(value, 1.0) : 0;
+    if (rectifies && value <= 0) value = 0;
+    const std::uint64_t bits = format.narrow(value, rounding);
+    return flushes ? format.flush(bits) : bits;
+  }
+};
+
+}  // namespace warpwise::sim

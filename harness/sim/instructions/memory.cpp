@@ -1,0 +1,233 @@
+// Loads, stores, atomics and fences. Memory here is sequentially consistent, so scopes, cache hints
+// and fences change nothing, and matter only to observers.
+#include "sim/addressing.hpp"
+#include "sim/block.hpp"
+#include "sim/instructions/float_rules.hpp"
+#include "sim/instructions/table.hpp"
+#include "sim/program_builder.hpp"
+
+namespace warpwise::sim {
+namespace {
+
+using ptx::Space;
+using ptx::Type;
+
+U64 read_bytes(const std::byte* from, unsigned bytes) {
+  U64 value = 0;
+  std::memcpy(&value, from, bytes);
+  return value;
+}
+
+void note_poll(const Op& op, Warp& warp, const Places& places) {
+  U64 digest = 0;
+  for_lanes(places.valid, [&](unsigned lane) {
+    digest = (digest + warp.registers().get(op.results[0], lane)) * 0x100000001B3 +
+             warp.accesses[0].addresses[lane];
+  });
+  warp.note_poll(op, digest);
+}
+
+template <typename T>
+void load_row(Registers& registers, Slot result, const Places& places, unsigned offset, Mask mask) {
+  PerLane<T> values;
+  for (unsigned lane = 0; lane < kLanes; ++lane)
+    std::memcpy(&values[lane], places.pointers[lane] + offset, sizeof(T));
+  registers.set_row(result, values, mask);
+}
+
+void load(const Op& op, Warp& warp, Mask mask) {
+  const Places places = resolve(op, warp, mask, Access::Kind::kLoad);
+  Registers& registers = warp.registers();
+  const unsigned bytes = op.type.bytes();
+  for (unsigned i = 0; i < op.count; ++i) {
+    const Slot result = op.results[i];
+    if (bytes == 4 && result.width == Slot::Width::k32) {
+      load_row<U32>(registers, result, places, i * bytes, mask);
+    } else if (bytes == 8 && result.width == Slot::Width::k64) {
+      load_row<U64>(registers, result, places, i * bytes, mask);
+    } else {
+      for_lanes(mask, [&](unsigned lane) {
+        registers.set(result, lane,
+                      extend(read_bytes(places.pointers[lane] + i * bytes, bytes), op.type));
+      });
+    }
+  }
+  if (op.ordering != Ordering::kPlain && op.space != Space::kLocal) note_poll(op, warp, places);
+}
+
+// A kernel's parameter at a known place is the same for every lane.
+void load_parameter(const Op& op, Warp& warp, Mask mask) {
+  const U64 value =
+      read_bytes(warp.block().launch().parameters.data() + op.offset, op.type.bytes());
+  warp.registers().fill(op.results[0], extend(value, op.type), mask);
+}
+
+// Returns the lanes that changed what was there.
+template <typename T>
+Mask store_row(const Registers& registers, Slot source, const Places& places, unsigned offset) {
+  Mask changed = 0;
+  for_lanes(places.valid, [&](unsigned lane) {
+    const auto value = static_cast<T>(registers.get(source, lane));
+    T old;
+    std::memcpy(&old, places.pointers[lane] + offset, sizeof(T));
+    std::memcpy(places.pointers[lane] + offset, &value, sizeof(T));
+    changed |= old == value ? 0 : kLaneBit[lane];
+  });
+  return changed;
+}
+
+void store(const Op& op, Warp& warp, Mask mask) {
+  const Places places = resolve(op, warp, mask, Access::Kind::kStore);
+  const unsigned bytes = op.type.bytes();
+  const auto row = bytes == 4   ? store_row<U32>
+                   : bytes == 8 ? store_row<U64>
+                   : bytes == 2 ? store_row<std::uint16_t>
+                                : store_row<std::uint8_t>;
+  Mask changed = 0;
+  for (unsigned i = 0; i < op.count; ++i)
+    changed |= row(warp.registers(), op.sources[i + 1], places, i * bytes);
+  for (std::size_t i = 0; i < warp.access_count; ++i)
+    warp.accesses[i].unchanged = warp.accesses[i].lanes & ~changed;
+}
+
+// Op::scalar takes the old value, the two operands, and whether the memory is global.
+void read_modify_write(const Op& op, Warp& warp, Mask mask) {
+  const Places places = resolve(op, warp, mask, Access::Kind::kAtomic);
+  Registers& registers = warp.registers();
+  const U64 is_global = warp.accesses[0].space == Space::kGlobal ? 1 : 0;
+  for_lanes(places.valid, [&](unsigned lane) {
+    const U64 old = read_bytes(places.pointers[lane], op.type.bytes());
+    const U64 next = op.scalar(
+        {old, registers.get(op.sources[1], lane), registers.get(op.sources[2], lane), is_global});
+    std::memcpy(places.pointers[lane], &next, op.type.bytes());
+    registers.set(op.results[0], lane, old);
+  });
+  if (op.results[0]) note_poll(op, warp, places);
+}
+
+Ordering take_ordering(Decoder& d) {
+  d.take_any({"cta", "cluster", "gpu", "sys"});
+  const std::string_view order =
+      d.take_any({"volatile", "relaxed", "acquire", "release", "acq_rel", "sc", "weak"});
+  if (order == "volatile") return Ordering::kVolatile;
+  if (order == "relaxed" || order == "acquire") return Ordering::kAtomic;
+  return order.empty() || order == "weak" ? Ordering::kPlain : Ordering::kReleasing;
+}
+
+Op memory_op(Decoder& d, Op::Run run, std::size_t address_index) {
+  d.take("nc");
+  d.take_any({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
+  d.take_all("L1::");
+  d.take_all("L2::");
+  const std::string_view vector = d.take_any({"v2", "v4"});
+  Op op{.run = run,
+        .type = d.take_type(),
+        .count = vector.empty()   ? 1U
+                 : vector == "v2" ? 2U
+                                  : 4U,
+        .space = d.take_space(),
+        .ordering = take_ordering(d)};
+  if (run == read_modify_write && op.ordering == Ordering::kPlain) op.ordering = Ordering::kAtomic;
+  d.set_address(op, address_index);
+  if (op.ordering != Ordering::kPlain &&
+      (op.space == Space::kGeneric || op.space == Space::kGlobal)) {
+    d.builder().program().blocks_communicate = true;
+  }
+  return op;
+}
+
+void decode_load(Decoder& d) {
+  Op op = memory_op(d, load, 1);
+  const std::vector<ptx::Operand> results = d.elements(0);
+  require(results.size() == op.count);
+  for (unsigned i = 0; i < op.count; ++i) op.results[i] = d.result(results[i], op.type);
+
+  const ptx::Operand& base = d.operand(1).elements.front();
+  if (op.space == Space::kParam && op.count == 1 && base.kind == ptx::Operand::Kind::kName) {
+    op.run = load_parameter;
+    op.offset += static_cast<S64>(d.builder().symbol(base.name).value_or(Symbol{}).address);
+    require(op.offset >= 0 && op.offset + op.type.bytes() <= d.builder().program().parameter_bytes);
+  }
+  d.emit(op);
+}
+
+void decode_store(Decoder& d) {
+  Op op = memory_op(d, store, 0);
+  const std::vector<ptx::Operand> values = d.elements(1);
+  require(values.size() == op.count && op.space != Space::kParam);
+  for (unsigned i = 0; i < op.count; ++i) op.sources[i + 1] = d.raw(values[i], op.type);
+  d.emit(op);
+}
+
+Scalar float_addition(Type type) {
+  return [type, format = Format::of(type)](const Values& v) {
+    const FloatRules rules{.flushes = type == ptx::kF32 && v.d != 0};  // only global memory flushes
+    const auto one = [&](unsigned shift) {
+      const double a = rules.read(v.a >> shift, format);
+      const double b = rules.read(v.b >> shift, format);
+      return rules.write(format.is_double() ? a + b : sum_to_odd(a, b, Rounding::kNearest), format)
+             << shift;
+    };
+    return type.is_pair ? one(0) | one(16) : one(0);
+  };
+}
+
+Scalar atomic_operation(Decoder& d, Type type) {
+  using V = const Values&;
+  if (type.is_float()) {
+    d.take("noftz");
+    require(d.take("add"));
+    return float_addition(type);
+  }
+  if (d.take("add")) return [](V v) { return v.a + v.b; };
+  if (d.take("and")) return [](V v) { return v.a & v.b; };
+  if (d.take("or")) return [](V v) { return v.a | v.b; };
+  if (d.take("xor")) return [](V v) { return v.a ^ v.b; };
+  if (d.take("exch")) return [](V v) { return v.b; };
+  if (d.take("cas")) return [](V v) { return v.a == v.b ? v.c : v.a; };
+  if (d.take("inc")) return [](V v) { return v.a >= v.b ? 0 : v.a + 1; };
+  if (d.take("dec")) return [](V v) { return v.a == 0 || v.a > v.b ? v.b : v.a - 1; };
+  const std::string_view which = d.take_any({"min", "max"});
+  require(!which.empty());
+  const U64 sign =
+      type.is_signed() ? 1ULL << (type.bits - 1) : 0;  // flipping it orders them as unsigned
+  return [sign, is_min = which == "min"](V v) {
+    return ((v.a ^ sign) < (v.b ^ sign)) == is_min ? v.a : v.b;
+  };
+}
+
+void decode_atomic(Decoder& d) {
+  const std::size_t address_index = d.opcode() == "atom" ? 1 : 0;
+  Op op = memory_op(d, read_modify_write, address_index);
+  require(op.count == 1);
+  if (address_index == 1) op.results[0] = d.result(op.type);
+  op.sources[1] = d.source(address_index + 1, op.type);
+  if (d.has("cas")) op.sources[2] = d.source(address_index + 2, op.type);
+  op.scalar = atomic_operation(d, op.type);
+  d.emit(op);
+}
+
+void do_nothing(const Op& /*op*/, Warp& /*warp*/, Mask /*mask*/) {}
+
+void decode_fence(Decoder& d) {
+  d.take("gl");
+  take_ordering(d);
+  d.emit(do_nothing, {}).role = Role::kFence;
+}
+
+// These only ever affect timing.
+void decode_hint(Decoder& d) {
+  d.take_all("");
+  d.emit(do_nothing, {});
+}
+
+}  // namespace
+
+Family memory_family() {
+  return {{"ld", decode_load},       {"ldu", decode_load},      {"st", decode_store},
+          {"atom", decode_atomic},   {"red", decode_atomic},    {"membar", decode_fence},
+          {"fence", decode_fence},   {"prefetch", decode_hint}, {"prefetchu", decode_hint},
+          {"nanosleep", decode_hint}};
+}
+
+}  // namespace warpwise::sim

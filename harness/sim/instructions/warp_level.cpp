@@ -1,0 +1,142 @@
+// Shuffles, votes and their kin. By the time one of these runs, the lanes that it names have met,
+// and Warp::traded holds each one's value.
+#include "sim/instructions/table.hpp"
+
+namespace warpwise::sim {
+namespace {
+
+using ptx::kPredicate;
+using ptx::kU32;
+using ptx::Type;
+
+// A lane's partners: those of its own mask that are here.
+Mask partners(const Op& op, const Warp& warp, unsigned lane) {
+  return warp.traders & static_cast<Mask>(warp.registers().get(op.sources[1], lane));
+}
+
+// Op::target is the mode's first letter.
+void shuffle(const Op& op, Warp& warp, Mask mask) {
+  Registers& registers = warp.registers();
+  for_lanes(mask, [&](unsigned lane) {
+    const auto me = static_cast<int>(lane);
+    const auto delta = static_cast<int>(registers.get(op.sources[2], lane) & 31);
+    const auto packed = static_cast<int>(registers.get(op.sources[3], lane));
+    const int segment = packed >> 8 & 31;
+    const int limit = (me & segment) | (packed & 31 & ~segment);
+    const int from = op.target == 'u'   ? me - delta
+                     : op.target == 'd' ? me + delta
+                     : op.target == 'b' ? me ^ delta
+                                        : (me & segment) | (delta & ~segment);
+    const bool is_valid = op.target == 'u' ? from >= limit : from <= limit;
+    const unsigned source = is_valid ? static_cast<unsigned>(from) : lane;
+    registers.set(op.results[0], lane, has_lane(warp.traders, source) ? warp.traded[source] : 0);
+    registers.set(op.results[1], lane, is_valid ? 1 : 0);
+  });
+}
+
+// The partners whose value is `value`.
+Mask matching(const Warp& warp, Mask lanes, U64 value) {
+  Mask same = 0;
+  for_lanes(lanes, [&](unsigned lane) { same |= warp.traded[lane] == value ? kLaneBit[lane] : 0; });
+  return same;
+}
+
+// Op::scalar takes the partners that voted true, and all of them.
+void vote(const Op& op, Warp& warp, Mask mask) {
+  const Mask votes = matching(warp, warp.traders, 1);
+  for_lanes(mask, [&](unsigned lane) {
+    const Mask voters = partners(op, warp, lane);
+    warp.registers().set(op.results[0], lane, op.scalar({votes & voters, voters, 0, 0}));
+  });
+}
+
+// Op::target is 1 for `match.all`.
+void match(const Op& op, Warp& warp, Mask mask) {
+  for_lanes(mask, [&](unsigned lane) {
+    const Mask all = partners(op, warp, lane);
+    const Mask same = matching(warp, all, warp.traded[lane]);
+    warp.registers().set(op.results[0], lane, op.target == 0 || same == all ? same : 0);
+    warp.registers().set(op.results[1], lane, same == all ? 1 : 0);
+  });
+}
+
+void reduce(const Op& op, Warp& warp, Mask mask) {
+  for_lanes(mask, [&](unsigned lane) {
+    U64 total = warp.traded[lane];
+    for_lanes(partners(op, warp, lane) & ~kLaneBit[lane], [&](unsigned other) {
+      total = op.scalar({total, warp.traded[other], 0, 0});
+    });
+    warp.registers().set(op.results[0], lane, total);
+  });
+}
+
+// The member mask is always the last operand, and the result may be `d|p`.
+Op warp_op(Decoder& d, Op::Run run, Type result_type, Type source_type) {
+  require(d.take("sync"));
+  Op op{.run = run,
+        .flow = Flow::kWarpSync,
+        .sources = {d.source(1, source_type), d.source(d.operand_count() - 1, kU32)}};
+  const std::vector<ptx::Operand> results = d.elements(0);
+  require(!results.empty());
+  op.results[0] = d.result(results[0], result_type);
+  if (results.size() > 1) op.results[1] = d.result(results[1], kPredicate);
+  return op;
+}
+
+void decode_shuffle(Decoder& d) {
+  const std::string_view mode = d.take_any({"up", "down", "bfly", "idx"});
+  require(!mode.empty());
+  const Type type = d.take_type();
+  Op op = warp_op(d, shuffle, type, type);
+  op.sources[2] = d.source(2, kU32);
+  op.sources[3] = d.source(3, kU32);
+  op.target = static_cast<U32>(mode.front());
+  d.emit(op);
+}
+
+void decode_vote(Decoder& d) {
+  Op op = warp_op(d, vote, d.take_type(), kPredicate);
+  op.scalar = [mode = d.take_any({"all", "any", "uni", "ballot"})](const Values& v) -> U64 {
+    if (mode == "ballot") return v.a;
+    return mode == "any" ? v.a != 0 : v.a == v.b || (mode == "uni" && v.a == 0);
+  };
+  d.emit(op);
+}
+
+void decode_match(Decoder& d) {
+  Op op = warp_op(d, match, kU32, d.take_type());
+  op.target = d.take_any({"any", "all"}) == "all" ? 1 : 0;
+  d.emit(op);
+}
+
+void decode_reduce(Decoder& d) {
+  const Type type = d.take_type();
+  require(!type.is_float());
+  Op op = warp_op(d, reduce, type, type);
+  const U64 sign = type.is_signed() ? 1U << 31 : 0;
+  op.scalar = [sign, how = d.take_any({"add", "min", "max", "and", "or", "xor"})](const Values& v) {
+    if (how == "min" || how == "max")
+      return ((v.a ^ sign) < (v.b ^ sign)) == (how == "min") ? v.a : v.b;
+    return how == "add"   ? v.a + v.b
+           : how == "and" ? v.a & v.b
+           : how == "or"  ? v.a | v.b
+                          : v.a ^ v.b;
+  };
+  d.emit(op);
+}
+
+void active_mask(const Op& op, Warp& warp, Mask mask) {
+  warp.registers().fill(op.results[0], mask, mask);
+}
+
+}  // namespace
+
+Family warp_family() {
+  return {{"shfl", decode_shuffle},
+          {"vote", decode_vote},
+          {"match", decode_match},
+          {"redux", decode_reduce},
+          {"activemask", [](Decoder& d) { d.emit(active_mask, d.result(d.take_type())); }}};
+}
+
+}  // namespace warpwise::sim

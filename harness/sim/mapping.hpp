@@ -1,0 +1,31 @@
+/// @file
+/// Memory that costs nothing until it is touched.
+#pragma once
+
+#include <cstddef>
+
+namespace warpwise::sim {
+
+/// Zero-filled pages, with a margin on each side that no other memory of the process can be in.
+class Mapping {
+ public:
+  /// Reserves `size` bytes. Throws `std::bad_alloc`.
+  explicit Mapping(std::size_t size, std::size_t margin = 0);
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping();
+
+  /// The first byte, at the start of a page.
+  [[nodiscard]] std::byte* data() const { return start_ + margin_; }
+  /// Gives the pages back, and keeps their addresses from being used again.
+  void retire();
+  /// `memset`, which leaves a large range untouched until it is used.
+  void fill(std::size_t offset, std::size_t size, std::byte value);
+
+ private:
+  std::size_t margin_;
+  std::size_t total_;
+  std::byte* start_;
+};
+
+}  // namespace warpwise::sim

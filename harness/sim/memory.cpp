@@ -1,0 +1,85 @@
+#include "sim/memory.hpp"
+
+namespace warpwise::sim {
+namespace {
+
+// No 32-bit index into an array of floats gets this far.
+constexpr std::uint64_t kReach = 1ULL << 34;
+
+}  // namespace
+
+Allocation::Allocation(Kind made_as, std::uint64_t bytes, std::uint64_t device_address,
+                       std::size_t spare)
+    : kind(made_as),
+      size(bytes),
+      address(device_address),
+      contents_(bytes, is_on_host() ? kNearMiss : spare) {
+  if (is_on_host()) address = reinterpret_cast<std::uintptr_t>(contents_.data());
+  // Variables start as zero, and what the host writes directly cannot be seen.
+  if (kind == Kind::kDevice) written_ = std::make_unique<Mapping>(bytes);
+}
+
+void Allocation::mark_written(std::uint64_t at, std::uint64_t bytes) {
+  if (bytes == size) written_.reset();
+  if (written_) written_->fill(at - address, bytes, std::byte{1});
+}
+
+void Allocation::fill(std::uint64_t at, std::uint64_t bytes, std::byte value) {
+  contents_.fill(at - address, bytes, value);
+  mark_written(at, bytes);
+}
+
+void Allocation::release() {
+  is_freed = true;
+  contents_.retire();
+  written_.reset();
+}
+
+Allocation& Memory::allocate(Allocation::Kind kind, std::uint64_t size, std::size_t spare) {
+  auto allocation = std::make_unique<Allocation>(kind, size, next_address_, spare);
+  next_address_ += (size / kReach + 3) * kReach;
+  used_bytes_ += size;
+  const std::uint64_t address = allocation->address;
+  return *(by_address_[address] = std::move(allocation));
+}
+
+Allocation* Memory::nearest(std::uint64_t address) const {
+  const auto reach = [](const Allocation& allocation) {
+    return allocation.is_on_host() ? kNearMiss : kReach;
+  };
+  const auto above = by_address_.upper_bound(address);
+  if (above != by_address_.begin()) {
+    Allocation& below = *std::prev(above)->second;
+    if (address - below.address < below.size + reach(below)) return &below;
+  }
+  const bool is_just_before =
+      above != by_address_.end() && above->first - address <= reach(*above->second);
+  return is_just_before ? above->second.get() : nullptr;
+}
+
+Allocation* Memory::find(std::uint64_t address, std::uint64_t bytes) const {
+  Allocation* allocation = nearest(address);
+  return allocation != nullptr && !allocation->is_freed && allocation->holds(address, bytes)
+             ? allocation
+             : nullptr;
+}
+
+void Memory::release(Allocation& allocation) {
+  used_bytes_ -= allocation.size;
+  allocation.release();
+}
+
+std::vector<Allocation*> Memory::live() const {
+  std::vector<Allocation*> allocations;
+  for (const auto& [address, allocation] : by_address_) {
+    if (!allocation->is_freed) allocations.push_back(allocation.get());
+  }
+  return allocations;
+}
+
+void Memory::mark_all_written() {
+  for (const auto& [address, allocation] : by_address_)
+    allocation->mark_written(address, allocation->size);
+}
+
+}  // namespace warpwise::sim

@@ -1,0 +1,90 @@
+/// @file
+/// The simulated card's memory.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sim/mapping.hpp"
+
+namespace warpwise::sim {
+
+/// Where each state space appears among generic addresses. Host memory is never in these ranges.
+inline constexpr std::uint64_t kSharedWindow = 0x0020'0001'0000'0000;
+inline constexpr std::uint64_t kLocalWindow = 0x0020'0003'0000'0000;     ///< See kSharedWindow.
+inline constexpr std::uint64_t kParamWindow = 0x0020'0005'0000'0000;     ///< See kSharedWindow.
+inline constexpr std::uint64_t kFunctionWindow = 0x0020'0007'0000'0000;  ///< See kSharedWindow.
+
+/// An access this close to an allocation would most likely go unnoticed on a card.
+inline constexpr std::uint64_t kNearMiss = 1 << 20;
+
+/// One allocation, or one `__device__` or `__constant__` variable.
+class Allocation {
+ public:
+  /// How it was made.
+  enum class Kind { kDevice, kManaged, kPinned, kVariable, kConstant };
+
+  /// Makes it. If the host can reach it, `device_address` is not used.
+  Allocation(Kind made_as, std::uint64_t bytes, std::uint64_t device_address, std::size_t spare);
+
+  /// Whether host code may follow pointers into it.
+  [[nodiscard]] bool is_on_host() const { return kind == Kind::kManaged || kind == Kind::kPinned; }
+  /// Whether `bytes` at `start` are all inside it.
+  [[nodiscard]] bool holds(std::uint64_t start, std::uint64_t bytes) const {
+    return bytes <= size && start - address <= size - bytes;
+  }
+  /// The simulator's own pointer to the byte at `at`.
+  [[nodiscard]] std::byte* data(std::uint64_t at) const {
+    return contents_.data() + (at - address);
+  }
+  /// A byte for each of its bytes, not 0 once that has been written. Null when they all have been.
+  [[nodiscard]] std::byte* written(std::uint64_t at) const {
+    return written_ ? written_->data() + (at - address) : nullptr;
+  }
+  /// Notes that a range has been written.
+  void mark_written(std::uint64_t at, std::uint64_t bytes);
+  /// Sets a range to `value`, and marks it as written.
+  void fill(std::uint64_t at, std::uint64_t bytes, std::byte value);
+  /// Frees its memory. The record stays, to recognise a stale pointer by.
+  void release();
+
+  Kind kind;              ///< How it was made.
+  std::uint64_t size;     ///< In bytes.
+  std::uint64_t address;  ///< As the program sees it.
+  std::string name;       ///< What to call it; may be empty.
+  bool is_freed = false;  ///< Whether release() has been called.
+
+ private:
+  Mapping contents_;
+  std::unique_ptr<Mapping> written_;
+};
+
+/// All allocations. Device addresses are far apart, never used twice, and crash host code that
+/// follows them, as real ones do.
+class Memory {
+ public:
+  /// Allocates. The simulator's own copy has `spare` bytes on each side, which no kernel can reach.
+  Allocation& allocate(Allocation::Kind kind, std::uint64_t size, std::size_t spare = 0);
+  /// The allocation, freed or not, that a pointer to `address` was most likely derived from.
+  [[nodiscard]] Allocation* nearest(std::uint64_t address) const;
+  /// The live allocation that holds all of a range, or null.
+  [[nodiscard]] Allocation* find(std::uint64_t address, std::uint64_t bytes) const;
+  /// Frees an allocation.
+  void release(Allocation& allocation);
+  /// Counts everything as written. After a sampled launch, what was not written means nothing.
+  void mark_all_written();
+  /// The allocations that have not been freed.
+  [[nodiscard]] std::vector<Allocation*> live() const;
+  /// The bytes of all live allocations.
+  [[nodiscard]] std::uint64_t used_bytes() const { return used_bytes_; }
+
+ private:
+  std::map<std::uint64_t, std::unique_ptr<Allocation>> by_address_;
+  std::uint64_t next_address_ = 0x0040'0008'0000'0000;
+  std::uint64_t used_bytes_ = 0;
+};
+
+}  // namespace warpwise::sim

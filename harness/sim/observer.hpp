@@ -1,0 +1,72 @@
+/// @file
+/// How analyses watch a launch. The simulator knows none of them.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/op.hpp"
+
+namespace warpwise::sim {
+
+class Block;
+
+/// What one instruction did in one state space.
+struct Access {
+  /// What it did.
+  enum class Kind : std::uint8_t { kLoad, kStore, kAtomic };
+  /// A lane that is not in `lanes` repeats the address of one that is, so a loop needs no mask.
+  alignas(64) PerLane<std::uint64_t> addresses{};
+  ptx::Space space{};  ///< Never generic.
+  Kind kind{};         ///< What it did.
+  unsigned bytes = 0;  ///< For each lane.
+  Mask lanes = 0;      ///< Those whose address was valid; never empty.
+  Mask unwritten = 0;  ///< Those that read global memory that nothing had written.
+  Mask unchanged = 0;  ///< Those that stored what was already there.
+};
+
+/// One Op, just after a warp has executed it.
+struct Event {
+  const Op& op;                      ///< What was executed.
+  std::uint32_t pc;                  ///< Its index in Program::ops.
+  const Warp& warp;                  ///< Who executed it.
+  Mask active;                       ///< The lanes that got to it.
+  Mask executed;                     ///< Those of them whose guard held.
+  std::span<const Access> accesses;  ///< More than one only if generic addresses differ in space.
+};
+
+/// Some lanes of one warp at a barrier.
+struct Arrival {
+  unsigned warp;  ///< Its index in the block.
+  Mask lanes;     ///< Which lanes.
+  const Op* op;   ///< Which barrier instruction.
+};
+
+/// Watches one block after another. Each is used by one of the host's threads at a time.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  /// A block is about to start.
+  virtual void on_block(Block& /*block*/) {}
+  /// A warp has executed an instruction.
+  virtual void on_instruction(const Event& /*event*/) {}
+  /// A barrier lets its threads go.
+  virtual void on_barrier(std::span<const Arrival> /*arrivals*/) {}
+  /// Some lanes of a warp have met at a `__syncwarp`.
+  virtual void on_sync_warp(const Warp& /*warp*/, Mask /*lanes*/) {}
+};
+
+/// Makes the observers for a launch, and owns them.
+class Audience {
+ public:
+  virtual ~Audience() = default;
+
+  /// The launch starts, or starts again, and all that was seen so far is void. If `in_order` is
+  /// false, it is certain that no thread's global writes touch what another thread uses.
+  virtual void restart(bool in_order) = 0;
+  /// New observers, for one sequence of blocks.
+  virtual std::vector<Observer*> new_observers() = 0;
+};
+
+}  // namespace warpwise::sim

@@ -1,0 +1,82 @@
+/// @file
+/// An instruction, decoded once so that running it needs no text.
+#pragma once
+
+#include <functional>
+
+#include "ptx/module.hpp"
+#include "sim/lanes.hpp"
+
+namespace warpwise::sim {
+
+/// Where an operand's 32 values are in a warp's registers. Constants have a place there too.
+struct Slot {
+  /// What each lane holds. 8-bit and 16-bit values use the low bits of 32, and the rest is garbage.
+  enum class Width : std::uint8_t { kNone, kPredicate, k32, k64 };
+  std::int32_t offset = 0;     ///< In bytes: below 0 for what never changes during a block.
+  Width width = Width::kNone;  ///< What each lane holds.
+
+  /// Whether it is in use.
+  explicit operator bool() const { return width != Width::kNone; }
+};
+
+/// The bytes of one 32-bit slot. Every offset is a multiple of this.
+inline constexpr std::int32_t kSlotBytes = kLanes * sizeof(std::uint32_t);
+
+/// One lane's source values, each widened to 64 bits.
+struct Values {
+  std::uint64_t a;  ///< The first.
+  std::uint64_t b;  ///< The second.
+  std::uint64_t c;  ///< The third.
+  std::uint64_t d;  ///< The fourth.
+};
+
+/// An operation on one lane. Slower than a loop over a warp, and enough for rare instructions.
+using Scalar = std::function<std::uint64_t(const Values&)>;
+
+/// What an operation does to the warp's place in the program.
+enum class Flow : std::uint8_t {
+  kNext,      ///< Op::run, and on to the next.
+  kBranch,    ///< The lanes whose guard holds go to Op::target.
+  kSwitch,    ///< Each lane goes to the entry of jump table Op::target that its first source picks.
+  kCall,      ///< Op::target indexes Program::calls.
+  kReturn,    ///< Op::target indexes Program::functions.
+  kExit,      ///< The lanes end.
+  kBarrier,   ///< The sources are its number, its thread count and a predicate to reduce.
+  kWarpSync,  ///< Waits for the lanes in its second source, trades the first, and then Op::run.
+};
+
+/// How a memory operation takes part in synchronisation.
+enum class Ordering : std::uint8_t { kPlain, kVolatile, kAtomic, kReleasing };
+
+/// What an observer needs to know about an operation, beyond its Flow.
+enum class Role : std::uint8_t { kOther, kSelect, kAnd, kOr, kFence, kSyncWarp, kArriveOnly };
+
+class Warp;
+
+/// One step of a warp. An instruction becomes one of these, perhaps with helpers before it.
+struct Op {
+  /// Does the work for the lanes in `mask`, which is never empty.
+  using Run = void (*)(const Op& op, Warp& warp, Mask mask);
+
+  Run run = nullptr;                 ///< See Flow.
+  Flow flow = Flow::kNext;           ///< See Flow.
+  Role role = Role::kOther;          ///< See Role.
+  bool is_helper = true;             ///< False for the one Op that stands for its instruction.
+  Mask guard_flip = 0;               ///< All ones for `@!p`.
+  Slot guard{};                      ///< The predicate, if there is one.
+  std::array<Slot, 4> results{};     ///< What it writes.
+  std::array<Slot, 5> sources{};     ///< What it reads. For memory, the address comes first.
+  std::uint32_t target = 0;          ///< See Flow. Otherwise, a setting for Op::run.
+  std::uint32_t meeting = 0;         ///< Where lanes that this splits meet again.
+  std::int64_t offset = 0;           ///< For memory: added to the address.
+  ptx::Type type{};                  ///< For memory: the type of an element.
+  unsigned count = 1;                ///< For memory: the elements in a vector.
+  ptx::Space space{};                ///< For memory: the state space.
+  Ordering ordering{};               ///< For memory: see Ordering.
+  Scalar scalar{};                   ///< For operations that work a lane at a time.
+  const ptx::Instruction* origin{};  ///< The instruction that it came from.
+  ptx::SourceLine line{};            ///< The user's line.
+};
+
+}  // namespace warpwise::sim

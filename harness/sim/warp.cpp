@@ -1,0 +1,175 @@
+#include "sim/warp.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/block.hpp"
+
+namespace warpwise::sim {
+namespace {
+
+// A path gives way to others once it has read the same thing this often.
+constexpr unsigned kPatience = 4;
+
+ThreadPlace place_of(const Block& block, unsigned thread) {
+  const Launch& launch = block.launch();
+  return {launch.grid, launch.block, block.assignment().index, thread, launch.dynamic_shared};
+}
+
+}  // namespace
+
+Warp::Warp(Block& block, unsigned index)
+    : block_(block),
+      program_(block.launch().program),
+      observers_(block.observers()),
+      index_(index),
+      registers_(program_.constant_bytes, program_.register_bytes),
+      local_(std::size_t{kLanes} * program_.local_bytes) {
+  for (const auto& [slot, value] : program_.constants) registers_.fill(slot, value);
+  for (const auto& [slot, special] : program_.specials) {
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+      registers_.set(slot, lane,
+                     special.read(place_of(block, index * kLanes + lane), special.axis));
+    }
+  }
+}
+
+void Warp::start() {
+  const std::uint64_t threads = volume(block_.launch().block) - std::uint64_t{index_} * kLanes;
+  alive_ = threads >= kLanes ? kAllLanes : kLaneBit[threads] - 1;
+  registers_.scrub();
+  registers_.fill(program_.frame, 0);
+  for (const auto& [slot, special] : program_.specials) {
+    if (special.follows_block)
+      registers_.fill(slot, special.read(place_of(block_, 0), special.axis));
+  }
+  if (program_.may_recurse) saved_registers_ = {};
+  std::fill(local_.begin(), local_.end(), std::byte{0xFF});
+  meetings_.assign(1, {kNowhere, kNowhere, alive_, 0, 0});
+  paths_.assign(1, {0, alive_, 0});
+  recent_polls_ = {};
+  next_poll_ = 0;
+  repeated_polls_ = 0;
+  last_poll_ = nullptr;
+}
+
+bool Warp::run() {
+  for (;;) {
+    const auto ready = std::find_if(paths_.rbegin(), paths_.rend(), [](const Path& path) {
+      return path.state == Path::State::kReady;
+    });
+    if (ready != paths_.rend()) {
+      const Path path = *ready;
+      paths_.erase(std::next(ready).base());
+      run_path(path);
+      continue;
+    }
+    bool is_polling = false;
+    for (Path& path : paths_) {
+      if (path.state != Path::State::kPolling) continue;
+      path.state = Path::State::kReady;
+      is_polling = true;
+    }
+    // Lanes that wait at a meeting may be the ones that the others need.
+    if (!leave_any_meeting() || is_polling) return is_polling;
+  }
+}
+
+void Warp::notify(const Op& op, std::uint32_t pc, Mask active, Mask executed) {
+  const Event event{op, pc, *this, active, executed, {accesses.data(), access_count}};
+  for (Observer* observer : observers_) observer->on_instruction(event);
+  access_count = 0;
+}
+
+// The interpreter's inner loop. It returns when the path ends, splits or has to wait.
+void Warp::run_path(Path path) {
+  const Op* const ops = program_.ops.data();
+  const std::uint32_t meeting_pc = meetings_[path.meeting].pc;
+  std::uint64_t steps = 0;
+  while (path.pc != meeting_pc) {
+    const Op& op = ops[path.pc];
+    const Mask executed =
+        op.guard ? path.lanes & (registers_.predicate(op.guard) ^ op.guard_flip) : path.lanes;
+    if (op.flow == Flow::kNext && executed != 0) op.run(op, *this, executed);
+    notify(op, path.pc, path.lanes, executed);
+    ++steps;
+    if (op.flow == Flow::kNext || executed == 0) {
+      ++path.pc;
+    } else if (op.flow != Flow::kBranch || executed != path.lanes) {
+      block_.add_work(steps, op);
+      return leave_path(op, path, executed);
+    } else if (std::exchange(path.pc, op.target) >= op.target) {  // round a loop
+      block_.add_work(std::exchange(steps, 0), op);
+      if (repeated_polls_ < kPatience) continue;
+      repeated_polls_ = 0;
+      return paths_.push_back({path.pc, path.lanes, path.meeting, Path::State::kPolling});
+    }
+  }
+  block_.add_work(steps, ops[path.pc]);
+  arrive(path.meeting, path.lanes);
+}
+
+void Warp::leave_path(const Op& op, Path path, Mask executed) {
+  switch (op.flow) {
+    case Flow::kBranch:
+      return split(op, path,
+                   std::array{std::pair{op.target, executed},
+                              std::pair{path.pc + 1, path.lanes & ~executed}});
+    case Flow::kSwitch: {
+      const std::vector<std::uint32_t>& table = program_.jump_tables[op.target];
+      std::map<std::uint32_t, Mask> ways;
+      for_lanes(path.lanes, [&](unsigned lane) {
+        ways[table[std::min<std::size_t>(registers_.get(op.sources[0], lane), table.size() - 1)]] |=
+            kLaneBit[lane];
+      });
+      return split(op, path, std::vector<std::pair<std::uint32_t, Mask>>(ways.begin(), ways.end()));
+    }
+    case Flow::kCall:
+      return call(op, path);
+    case Flow::kReturn:
+      return return_from_call(op, path);
+    case Flow::kBarrier: {
+      const bool waits = op.role != Role::kArriveOnly;
+      paths_.push_back({path.pc + (waits ? 0 : 1), path.lanes, path.meeting,
+                        waits ? Path::State::kAtBarrier : Path::State::kReady});
+      return block_.arrive(*this, path.lanes, op);
+    }
+    case Flow::kWarpSync:
+      path.state = Path::State::kAtWarpSync;
+      paths_.push_back(path);
+      return complete_warp_syncs();
+    default:
+      return end_lanes(path.lanes);
+  }
+}
+
+void Warp::wake(Mask lanes) {
+  for (Path& path : paths_) {
+    if (path.state == Path::State::kAtBarrier && (path.lanes & lanes) != 0) {
+      path = {path.pc + 1, path.lanes, path.meeting};
+    }
+  }
+}
+
+void Warp::note_poll(const Op& op, std::uint64_t digest) {
+  digest += static_cast<std::uint64_t>(&op - program_.ops.data() + 1) * 0x9E3779B97F4A7C15;
+  if (std::find(recent_polls_.begin(), recent_polls_.end(), digest) != recent_polls_.end()) {
+    ++repeated_polls_;
+    last_poll_ = &op;
+  } else {
+    recent_polls_[next_poll_++ % recent_polls_.size()] = digest;
+  }
+}
+
+std::string Warp::describe(unsigned lane) const {
+  return block_.describe(index_ * kLanes + lane, block_.assignment().index);
+}
+
+std::vector<const Op*> Warp::places() const {
+  std::vector<const Op*> ops;
+  ops.reserve(paths_.size());
+  for (const Path& path : paths_) ops.push_back(&program_.ops[path.pc]);
+  return ops;
+}
+
+}  // namespace warpwise::sim

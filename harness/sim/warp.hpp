@@ -1,0 +1,113 @@
+/// @file
+/// A warp: its registers, and which of its lanes are where in the program.
+#pragma once
+
+#include <vector>
+
+#include "sim/observer.hpp"
+#include "sim/program.hpp"
+#include "sim/registers.hpp"
+
+namespace warpwise::sim {
+
+/// Executes a Program for 32 threads.
+///
+/// Lanes that are at the same place form a path. A branch may split a path, and the parts then wait
+/// for each other at its post-dominator. They stop waiting if nothing else in the warp can move, so
+/// a lock within a warp, or a `__syncwarp` in both arms of an `if`, works as it does on a card.
+class Warp {
+ public:
+  /// Makes warp number `index` of `block`.
+  Warp(Block& block, unsigned index);
+
+  /// Goes to the first instruction, for the block's new assignment.
+  void start();
+  /// Runs until no lane can move. True if that is because some are polling memory.
+  bool run();
+  /// Lets lanes go on from a barrier.
+  void wake(Mask lanes);
+
+  /// Its block.
+  [[nodiscard]] Block& block() const { return block_; }
+  /// Its number in the block.
+  [[nodiscard]] unsigned index() const { return index_; }
+  /// The lanes that have not ended.
+  [[nodiscard]] Mask alive() const { return alive_; }
+  /// Its registers.
+  [[nodiscard]] Registers& registers() { return registers_; }
+  /// Its registers.
+  [[nodiscard]] const Registers& registers() const { return registers_; }
+  /// One lane's local memory.
+  [[nodiscard]] std::byte* local_memory(unsigned lane) {
+    return local_.data() + std::size_t{lane} * program_.local_bytes;
+  }
+  /// Where something in the running function's frame is, for one lane.
+  [[nodiscard]] std::byte* in_frame(Extent extent, unsigned lane) {
+    return local_memory(lane) + registers_.get(program_.frame, lane) + extent.offset;
+  }
+  /// "thread 5 of block (1, 2)"
+  [[nodiscard]] std::string describe(unsigned lane) const;
+  /// Where its paths are.
+  [[nodiscard]] std::vector<const Op*> places() const;
+
+  /// Notes what an atomic or volatile read saw. Seeing the same again and again is polling.
+  void note_poll(const Op& op, std::uint64_t digest);
+  /// The instruction that it last polled with; null if it has not, or has ended.
+  [[nodiscard]] const Op* last_poll() const { return alive_ == 0 ? nullptr : last_poll_; }
+
+  PerLane<std::uint64_t> traded{};   ///< For Flow::kWarpSync: each lane's first source.
+  Mask traders = 0;                  ///< For Flow::kWarpSync: the lanes that have met.
+  std::array<Access, 5> accesses{};  ///< What the running instruction has touched.
+  std::size_t access_count = 0;      ///< How many of those there are.
+
+ private:
+  static constexpr std::uint32_t kNowhere = ~0U;
+
+  struct Path {
+    enum class State : std::uint8_t { kReady, kPolling, kAtBarrier, kAtWarpSync };
+    std::uint32_t pc;
+    Mask lanes;
+    std::size_t meeting;  // indexes meetings_
+    State state = State::kReady;
+  };
+
+  // A place where lanes wait for each other: a post-dominator, or the return from a call.
+  struct Meeting {
+    std::uint32_t pc;    // kNowhere for a call, since recursion may pass its end at another depth
+    std::uint32_t call;  // the call's own pc, for a call
+    Mask expected;
+    Mask arrived;
+    std::size_t outer;
+  };
+
+  void run_path(Path path);
+  void notify(const Op& op, std::uint32_t pc, Mask active, Mask executed);
+  void leave_path(const Op& op, Path path, Mask executed);
+  void split(const Op& op, const Path& path, std::span<const std::pair<std::uint32_t, Mask>> ways);
+  std::size_t open_meeting(const Meeting& meeting);
+  void arrive(std::size_t meeting, Mask lanes);
+  void leave_meeting(Meeting& meeting);
+  bool leave_any_meeting();
+  void end_lanes(Mask lanes);
+  void complete_warp_syncs();
+  [[nodiscard]] Mask members(const Path& path) const;
+  void call(const Op& op, const Path& path);
+  void return_from_call(const Op& op, const Path& path);
+
+  Block& block_;
+  const Program& program_;
+  std::span<Observer* const> observers_;
+  unsigned index_;
+  Registers registers_;
+  std::vector<std::byte> local_;
+  PerLane<std::vector<std::uint64_t>> saved_registers_;
+  Mask alive_ = 0;
+  std::vector<Path> paths_;
+  std::vector<Meeting> meetings_;
+  std::array<std::uint64_t, 8> recent_polls_{};
+  std::size_t next_poll_ = 0;
+  unsigned repeated_polls_ = 0;
+  const Op* last_poll_ = nullptr;
+};
+
+}  // namespace warpwise::sim

@@ -1,0 +1,101 @@
+// How a warp's lanes part and meet again.
+#include <algorithm>
+#include <utility>
+
+#include "sim/block.hpp"
+
+namespace warpwise::sim {
+
+void Warp::split(const Op& op, const Path& path,
+                 std::span<const std::pair<std::uint32_t, Mask>> ways) {
+  // Lanes that leave a loop on different trips all wait at the one meeting.
+  const bool is_same = meetings_[path.meeting].pc == op.meeting;
+  const std::size_t meeting =
+      is_same ? path.meeting : open_meeting({op.meeting, kNowhere, path.lanes, 0, path.meeting});
+  for (const auto& [pc, lanes] : ways) paths_.push_back({pc, lanes, meeting});
+  // Lanes that only have to end do so at once, so that nothing waits for them.
+  for (std::size_t i = paths_.size() - ways.size(); i + 1 < paths_.size(); ++i) {
+    if (program_.ops[paths_[i].pc].flow == Flow::kExit) std::swap(paths_[i], paths_.back());
+  }
+}
+
+std::size_t Warp::open_meeting(const Meeting& meeting) {
+  std::size_t index = 1;
+  while (index < meetings_.size() && meetings_[index].expected != 0) ++index;
+  if (index == meetings_.size()) meetings_.emplace_back();
+  meetings_[index] = meeting;
+  return index;
+}
+
+void Warp::arrive(std::size_t meeting, Mask lanes) {
+  meetings_[meeting].arrived |= lanes;
+  if (meetings_[meeting].arrived == meetings_[meeting].expected) leave_meeting(meetings_[meeting]);
+}
+
+void Warp::leave_meeting(Meeting& meeting) {
+  paths_.push_back(
+      {meeting.pc == kNowhere ? meeting.call + 1 : meeting.pc, meeting.arrived, meeting.outer});
+  meeting.expected &= ~std::exchange(meeting.arrived, 0);
+}
+
+bool Warp::leave_any_meeting() {
+  const auto found = std::find_if(meetings_.rbegin(), meetings_.rend(),
+                                  [](const Meeting& m) { return m.arrived != 0; });
+  if (found == meetings_.rend()) return false;
+  leave_meeting(*found);
+  return true;
+}
+
+void Warp::end_lanes(Mask lanes) {
+  alive_ &= ~lanes;
+  for (Meeting& meeting : meetings_) {
+    meeting.expected &= ~lanes;
+    if (meeting.arrived != 0 && meeting.arrived == meeting.expected) leave_meeting(meeting);
+  }
+  if (alive_ != 0) complete_warp_syncs();
+  block_.lanes_ended();
+}
+
+// The lanes that a path at a Flow::kWarpSync is waiting for. Each tile names its own.
+Mask Warp::members(const Path& path) const {
+  const auto* masks = registers_.row<Mask>(program_.ops[path.pc].sources[1]);
+  Mask wanted = 0;
+  for (unsigned lane = 0; lane < kLanes; ++lane)
+    wanted |= has_lane(path.lanes, lane) ? masks[lane] : 0;
+  return wanted & alive_;
+}
+
+// Paths at different instructions of one kind meet each other, as they do since Volta.
+void Warp::complete_warp_syncs() {
+  for (const Path& seed : paths_) {
+    if (seed.state != Path::State::kAtWarpSync) continue;
+    const Op& seed_op = program_.ops[seed.pc];
+    Mask wanted = seed.lanes;
+    Mask here = 0;
+    for (Mask before = ~here; before != here;) {
+      before = here;
+      for (const Path& path : paths_) {
+        const Op& op = program_.ops[path.pc];
+        if (path.state != Path::State::kAtWarpSync || op.run != seed_op.run ||
+            op.target != seed_op.target || (path.lanes & wanted & ~here) == 0) {
+          continue;
+        }
+        here |= path.lanes;
+        wanted |= members(path);
+        for_lanes(path.lanes,
+                  [&](unsigned lane) { traded[lane] = registers_.get(op.sources[0], lane); });
+      }
+    }
+    if ((wanted & ~here) != 0) continue;
+
+    traders = here;
+    for (Path& path : paths_) {
+      if ((path.lanes & here) == 0) continue;
+      const Op& op = program_.ops[path.pc];
+      op.run(op, *this, path.lanes);
+      path = {path.pc + 1, path.lanes, path.meeting};
+    }
+  }
+}
+
+}  // namespace warpwise::sim
