@@ -50,9 +50,11 @@ Races::Races(GlobalHistory* global)
 
 void Races::on_block(sim::Block& block) {
   block_ = &block;
-  if (!shared_)
-    shared_ = std::make_unique<sim::Mapping>(
-        (sim::kDynamicShared + block.launch().dynamic_shared + 4) / 4 * sizeof(WordHistory));
+  if (!shared_) {
+    const std::size_t words = (sim::kDynamicShared + block.launch().dynamic_shared) / 4 + 1;
+    shared_ = std::make_unique<sim::Mapping>(words * sizeof(WordHistory));
+    settled_ = std::make_unique<sim::Mapping>(words * sizeof(std::uint32_t));
+  }
   own_handovers_.by_block.clear();
   own_handovers_.flags.clear();
   order_.start(static_cast<std::uint32_t>(block.assignment().index), block.warps().size());
@@ -91,21 +93,34 @@ void Races::on_instruction(const sim::Event& event) {
   }
 }
 
-// The commonest access of all. Most lanes read a word that was written before the last barrier, and
-// that two warps have already read since, which leaves nothing to check or to note.
+// The commonest access of all. Once a word has been written before the last barrier and read by two
+// threads since, most further reads have nothing to check and nothing to add. `settled_` marks such
+// words, for one warp or for all, until the next write or the next tick of the clock.
 void Races::read_shared_words(const sim::Event& event, const sim::Access& access) {
-  auto* words = reinterpret_cast<WordHistory*>(shared_->data());
-  const Time barrier = order_.last_barrier();
-  const unsigned warp = event.warp.index();
-  sim::for_lanes(access.lanes, [&](unsigned lane) {
-    WordHistory& word = words[access.addresses[lane] / 4];
+  const Time now = order_.stamp(0).time;
+  const std::uint32_t for_all = now << 6 | kLanes;
+  const std::uint32_t for_this_warp = now << 6 | event.warp.index();
+  std::uint32_t* settled = settled_words();
+  const auto is_settled = [&](std::uint64_t address) {
+    return settled[address / 4] == for_all || settled[address / 4] == for_this_warp;
+  };
+  sim::PerLane<std::uint32_t> marks;
+  for (unsigned lane = 0; lane < kLanes; ++lane) marks[lane] = settled[access.addresses[lane] / 4];
+  sim::Mask open = 0;
+  for (unsigned lane = 0; lane < kLanes; ++lane)
+    open |= sim::kLaneBit[lane] & (0 - sim::Mask{marks[lane] != for_all}) &
+            (0 - sim::Mask{marks[lane] != for_this_warp});
+
+  sim::for_lanes(access.lanes & open, [&](unsigned lane) {
+    const std::uint64_t address = access.addresses[lane];
+    if (is_settled(address)) return;
+    WordHistory& word = reinterpret_cast<WordHistory*>(shared_->data())[address / 4];
+    use_word(event, access, lane, word, 0xF);
     const Stamp& first = word.reads[0].stamp;
     const Stamp& second = word.reads[1].stamp;
-    const bool is_settled =
-        word.write.stamp.time <= barrier && second.time > barrier &&
-        (second.time == order_.stamp(0).time) &&
-        (first.thread / kLanes != second.thread / kLanes || first.thread / kLanes == warp);
-    if (!is_settled) use_word(event, access, lane, word, 0xF);
+    if (word.write.stamp.time > order_.last_barrier() || second.time != now) return;
+    settled[address / 4] =
+        first.thread / kLanes != second.thread / kLanes ? for_all : for_this_warp;
   });
 }
 
@@ -126,6 +141,8 @@ void Races::use_word(const sim::Event& event, const sim::Access& access, unsigne
       if ((read.bytes & bytes) != 0 && is_unordered(read)) check(event, access, lane, read, false);
     }
     word.write = use;
+    if (access.space == ptx::Space::kShared)
+      settled_words()[&word - reinterpret_cast<WordHistory*>(shared_->data())] = 0;
   } else if (!is_unordered(word.reads[0])) {
     word.reads[0] = use;
   } else if (!is_unordered(word.reads[1]) ||

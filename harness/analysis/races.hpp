@@ -49,6 +49,9 @@ class Races final : public sim::Observer {
   void on_sync_warp(const sim::Warp& warp, sim::Mask lanes) override;
 
  private:
+  [[nodiscard]] std::uint32_t* settled_words() const {
+    return reinterpret_cast<std::uint32_t*>(settled_->data());
+  }
   void read_shared_words(const sim::Event& event, const sim::Access& access);
   void use_word(const sim::Event& event, const sim::Access& access, unsigned lane,
                 WordHistory& word, unsigned bytes);
@@ -59,7 +62,8 @@ class Races final : public sim::Observer {
   Handovers own_handovers_;
   SyncOrder order_;
   sim::Block* block_ = nullptr;
-  std::unique_ptr<sim::Mapping> shared_;
+  std::unique_ptr<sim::Mapping> shared_;   // a WordHistory for each word
+  std::unique_ptr<sim::Mapping> settled_;  // see read_shared_words()
 };
 
 }  // namespace warpwise::analysis

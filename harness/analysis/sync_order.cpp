@@ -88,18 +88,4 @@ bool SyncOrder::was_handed_over(const Stamp& earlier) const {
       });
 }
 
-bool SyncOrder::is_before(const Stamp& earlier, unsigned thread) const {
-  if (earlier.time == 0) return true;
-  if (earlier.block == block_) {
-    const unsigned warp = thread / kLanes;
-    const unsigned other_warp = earlier.thread / kLanes;
-    if (earlier.time <= last_barrier_ || earlier.thread == thread ||
-        earlier.time <= warp_has_seen_[warp][other_warp] ||
-        (warp == other_warp && earlier.time <= lane_has_seen_[thread][earlier.thread % kLanes])) {
-      return true;
-    }
-  }
-  return was_handed_over(earlier);
-}
-
 }  // namespace warpwise::analysis

@@ -72,4 +72,19 @@ class SyncOrder {
   std::vector<Handovers::Release> fences_;         // not yet signalled
 };
 
+inline bool SyncOrder::is_before(const Stamp& earlier, unsigned thread) const {
+  if (earlier.time == 0) return true;
+  if (earlier.block == block_) {
+    const unsigned warp = thread / sim::kLanes;
+    const unsigned other_warp = earlier.thread / sim::kLanes;
+    if (earlier.time <= last_barrier_ || earlier.thread == thread ||
+        earlier.time <= warp_has_seen_[warp][other_warp] ||
+        (warp == other_warp &&
+         earlier.time <= lane_has_seen_[thread][earlier.thread % sim::kLanes])) {
+      return true;
+    }
+  }
+  return acquired_ != 0 && was_handed_over(earlier);
+}
+
 }  // namespace warpwise::analysis

@@ -33,7 +33,10 @@ void UnwrittenValues::on_block(sim::Block& block) {
   if (!shared_)
     shared_ =
         std::make_unique<sim::Mapping>(sim::kDynamicShared + block.launch().dynamic_shared + 4);
+  marked_words_ = 0;
   for (const sim::SharedVariable& variable : block.shared_variables()) {
+    marked_words_ +=
+        (variable.extent.offset + variable.extent.size + 3) / 4 - variable.extent.offset / 4;
     std::fill(shared_word(variable.extent.offset),
               shared_word(variable.extent.offset + variable.extent.size + 3), kNeverWritten);
   }
@@ -64,7 +67,11 @@ void UnwrittenValues::set_taint(WarpState& warp, sim::Slot slot, const Taint& ta
 void UnwrittenValues::on_instruction(const sim::Event& event) {
   WarpState& warp = warps_[event.warp.index()];
   if (warp.has_taint && event.pc == warp.steered_until) warp.steered.lanes &= ~event.active;
-  for (const sim::Access& access : event.accesses) follow_access(event, warp, access);
+  for (const sim::Access& access : event.accesses) {
+    const bool is_clean =
+        access.space == ptx::Space::kShared ? marked_words_ == 0 : access.unwritten == 0;
+    if (warp.has_taint || !is_clean) follow_access(event, warp, access);
+  }
   if (warp.has_taint && event.accesses.empty()) follow_values(event, warp);
 }
 
@@ -72,7 +79,7 @@ UnwrittenValues::Taint UnwrittenValues::loaded_taint(const sim::Event& event,
                                                      const sim::Access& access,
                                                      unsigned element) const {
   Taint taint{access.unwritten, event.pc};
-  if (access.space != ptx::Space::kShared) return taint;
+  if (access.space != ptx::Space::kShared || marked_words_ == 0) return taint;
   const unsigned offset = element * event.op.type.bytes();
   std::uint32_t any = 0;
   for (const std::uint64_t address : access.addresses) any |= *shared_word(address + offset);
@@ -112,7 +119,11 @@ void UnwrittenValues::follow_access(const sim::Event& event, WarpState& warp,
       // A part of a word counts for all of it, and so can only ever clear it.
       const std::uint32_t state =
           bytes >= 4 && sim::has_lane(taint.lanes, lane) ? taint.origin + 1 : 0;
-      std::fill_n(shared_word(access.addresses[lane] + element * bytes), (bytes + 3) / 4, state);
+      for (std::uint32_t& word :
+           std::span(shared_word(access.addresses[lane] + element * bytes), (bytes + 3) / 4)) {
+        marked_words_ = marked_words_ + (state != 0 ? 1 : 0) - (word != 0 ? 1 : 0);
+        word = state;
+      }
     });
   }
 }

@@ -47,6 +47,7 @@ class UnwrittenValues final : public sim::Observer {
 
   sim::Block* block_ = nullptr;
   std::vector<WarpState> warps_;
+  std::size_t marked_words_ = 0;          // those of `shared_` that are not 0
   std::unique_ptr<sim::Mapping> shared_;  // for each word: 0, kNeverWritten, or a Taint::origin + 1
 };
 

@@ -172,6 +172,7 @@ bool all_inside(const Region& region, const PerLane<std::uint64_t>& addresses, u
 void track_global(Warp& warp, Allocation& allocation, Access& access, Mask lanes) {
   const Block& block = warp.block();
   const bool writes = access.kind != Access::Kind::kLoad;
+  if (writes) allocation.lose_uniformity();
   if (ConflictWatch* watch = block.watch()) {
     const std::uint64_t first_thread =
         (block.assignment().index * block.warps().size() + warp.index()) * kLanes;
@@ -245,7 +246,10 @@ Places resolve(const Op& op, Warp& warp, Mask mask, Access::Kind kind) {
     for (unsigned lane = 0; lane < kLanes; ++lane)
       places.pointers[lane] += lane * region.lane_stride;
   }
-  if (region.allocation != nullptr) track_global(warp, *region.allocation, access, mask);
+  if (region.allocation != nullptr) {
+    track_global(warp, *region.allocation, access, mask);
+    if (std::byte* pattern = region.allocation->uniform()) places.pointers.fill(pattern);
+  }
   return places;
 }
 

@@ -23,7 +23,7 @@ void use(std::atomic<std::uint32_t>& word, std::uint32_t reader, bool is_write) 
 }  // namespace
 
 void ConflictWatch::add(Allocation& allocation) {
-  tables_.try_emplace(&allocation, (allocation.size / kPageBytes + 1) * sizeof(void*));
+  allocations_.try_emplace(&allocation, allocation);
 }
 
 ConflictWatch::Page* ConflictWatch::page_at(Allocation& allocation, const Mapping& table,
@@ -50,7 +50,18 @@ void ConflictWatch::save(Page& page) {
 
 void ConflictWatch::note(Allocation& allocation, const PerLane<std::uint64_t>& addresses,
                          Mask lanes, unsigned bytes, std::uint32_t first_thread, bool is_write) {
-  const Mapping& table = tables_.at(&allocation);
+  Watched& watched = allocations_.at(&allocation);
+  Use state = watched.use;
+  if (state == Use::kUntouched) {
+    watched.use.compare_exchange_strong(state, is_write ? Use::kWatched : Use::kOnlyRead);
+    state = watched.use;
+  }
+  if (state != Use::kWatched) {
+    if (!is_write) return;
+    watched.use = Use::kMisjudged;
+    throw Conflict();
+  }
+
   const unsigned words = (bytes + 3) / 4;
   Page* page = nullptr;
   std::uint64_t page_index = ~0ULL;
@@ -58,7 +69,7 @@ void ConflictWatch::note(Allocation& allocation, const PerLane<std::uint64_t>& a
     const std::uint64_t word = (addresses[lane] - allocation.address) / 4;
     if (word / kPageWords != page_index) {  // an aligned access never crosses a page
       page_index = word / kPageWords;
-      page = page_at(allocation, table, page_index);
+      page = page_at(allocation, watched.table, page_index);
       if (is_write) std::call_once(page->saved, save, *page);
     }
     const std::uint32_t reader = (((first_thread + lane) & 0x3FFFFFFF) + 1) << 1;
@@ -66,11 +77,22 @@ void ConflictWatch::note(Allocation& allocation, const PerLane<std::uint64_t>& a
   });
 }
 
-void ConflictWatch::undo() {
+bool ConflictWatch::undo() {
   for (const std::unique_ptr<Page>& page : pages_) {
     std::copy(page->contents.begin(), page->contents.end(), page->allocation->data(page->address));
     std::copy(page->written.begin(), page->written.end(), page->allocation->written(page->address));
+
+    const std::uint64_t index = (page->address - page->allocation->address) / kPageBytes;
+    reinterpret_cast<Page**>(allocations_.at(page->allocation).table.data())[index] = nullptr;
   }
+  pages_.clear();
+  bool was_misjudged = false;
+  for (auto& [allocation, watched] : allocations_) {
+    if (watched.use != Use::kMisjudged) continue;
+    watched.use = Use::kWatched;
+    was_misjudged = true;
+  }
+  return was_misjudged;
 }
 
 }  // namespace warpwise::sim

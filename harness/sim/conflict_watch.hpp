@@ -24,8 +24,9 @@ class ConflictWatch {
   /// Any number of the host's threads may call this at once. Throws Conflict.
   void note(Allocation& allocation, const PerLane<std::uint64_t>& addresses, Mask lanes,
             unsigned bytes, std::uint32_t first_thread, bool is_write);
-  /// Puts back everything that was written.
-  void undo();
+  /// Puts back everything that was written, and forgets all accesses. Returns true if it is worth
+  /// trying again: the only trouble was a write to an allocation that had looked read-only.
+  bool undo();
   /// Prepares to watch `allocation`. Nothing may be running.
   void add(Allocation& allocation);
 
@@ -42,10 +43,21 @@ class ConflictWatch {
     std::uint64_t address = 0;
   };
 
+  // Reads of an input need no record, and most reads are of inputs. So an allocation whose first
+  // access is a read is taken to be one, until a write proves otherwise.
+  enum class Use { kUntouched, kOnlyRead, kWatched, kMisjudged };
+
+  struct Watched {
+    explicit Watched(const Allocation& allocation)
+        : table((allocation.size / kPageBytes + 1) * sizeof(void*)) {}
+    std::atomic<Use> use = Use::kUntouched;
+    Mapping table;  // a pointer for each page
+  };
+
   Page* page_at(Allocation& allocation, const Mapping& table, std::uint64_t index);
   static void save(Page& page);
 
-  std::map<const Allocation*, Mapping> tables_;  // for each allocation, a pointer for each page
+  std::map<const Allocation*, Watched> allocations_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Page>> pages_;
 };

@@ -148,9 +148,10 @@ Outcome run(const Launch& launch, Audience& audience) {
   if (!launch.program.blocks_communicate) {
     ConflictWatch watch;
     for (Allocation* allocation : launch.memory.live()) watch.add(*allocation);
-    Attempt attempt(launch, audience, &watch);
-    if (attempt.run_side_by_side()) return attempt.outcome();
-    watch.undo();
+    do {
+      Attempt attempt(launch, audience, &watch);
+      if (attempt.run_side_by_side()) return attempt.outcome();
+    } while (watch.undo());
   }
   Attempt attempt(launch, audience, nullptr);
   attempt.run_in_order();

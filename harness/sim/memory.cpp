@@ -20,6 +20,7 @@ Allocation::Allocation(Kind made_as, std::uint64_t bytes, std::uint64_t device_a
 }
 
 void Allocation::mark_written(std::uint64_t at, std::uint64_t bytes) {
+  is_uniform_ = false;
   if (bytes == size) written_.reset();
   if (written_) written_->fill(at - address, bytes, std::byte{1});
 }
@@ -27,6 +28,8 @@ void Allocation::mark_written(std::uint64_t at, std::uint64_t bytes) {
 void Allocation::fill(std::uint64_t at, std::uint64_t bytes, std::byte value) {
   contents_.fill(at - address, bytes, value);
   mark_written(at, bytes);
+  pattern_.fill(value);
+  is_uniform_ = bytes == size && !is_on_host();
 }
 
 void Allocation::release() {
@@ -78,8 +81,10 @@ std::vector<Allocation*> Memory::live() const {
 }
 
 void Memory::mark_all_written() {
-  for (const auto& [address, allocation] : by_address_)
-    allocation->mark_written(address, allocation->size);
+  for (const auto& [address, allocation] : by_address_) {
+    if (allocation->written(address) != nullptr)
+      allocation->mark_written(address, allocation->size);
+  }
 }
 
 }  // namespace warpwise::sim

@@ -2,6 +2,8 @@
 /// The simulated card's memory.
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -44,6 +46,15 @@ class Allocation {
   [[nodiscard]] std::byte* written(std::uint64_t at) const {
     return written_ ? written_->data() + (at - address) : nullptr;
   }
+  /// While one memset is all that it has had, 32 bytes like any of its own; otherwise null.
+  /// Reading these saves touching the pages of a huge input.
+  [[nodiscard]] std::byte* uniform() {
+    return is_uniform_.load(std::memory_order_relaxed) ? pattern_.data() : nullptr;
+  }
+  /// Notes that a kernel is about to write to it.
+  void lose_uniformity() {
+    if (uniform() != nullptr) is_uniform_ = false;
+  }
   /// Notes that a range has been written.
   void mark_written(std::uint64_t at, std::uint64_t bytes);
   /// Sets a range to `value`, and marks it as written.
@@ -58,6 +69,8 @@ class Allocation {
   bool is_freed = false;  ///< Whether release() has been called.
 
  private:
+  std::atomic<bool> is_uniform_ = false;
+  std::array<std::byte, 32> pattern_{};
   Mapping contents_;
   std::unique_ptr<Mapping> written_;
 };
