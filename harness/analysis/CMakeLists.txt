@@ -1,5 +1,6 @@
 warpwise_library(analysis
-  SOURCES access_cost.cpp analysis.cpp barriers.cpp counting.cpp low_bits.cpp machine_cost.cpp
-    merging.cpp races.cpp sync_order.cpp unwritten_values.cpp
+  SOURCES access_cost.cpp analysis.cpp barriers.cpp counting.cpp habits.cpp low_bits.cpp
+    machine_cost.cpp merging.cpp races.cpp sync_order.cpp unwritten_values.cpp
+    slow/evidence.cpp slow/instructions.cpp slow/memory.cpp slow/threads.cpp
   USES warpwise_sim)
 warpwise_optimise(warpwise_analysis)

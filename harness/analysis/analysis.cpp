@@ -9,20 +9,22 @@ void Analysis::restart(bool in_order) {
 
 std::vector<sim::Observer*> Analysis::new_observers() {
   Observers& made = observers_.emplace_back(costs_, global_.get());
-  return {&made.counting, &made.races, &made.unwritten_values, &made.barriers};
+  return {&made.counting, &made.habits, &made.races, &made.unwritten_values, &made.barriers};
 }
 
-std::map<ptx::SourceLine, Tally> Analysis::by_line() const {
-  std::map<ptx::SourceLine, Tally> lines;
-  for (const Observers& observers : observers_) {
-    for (std::size_t pc = 0; pc < program_.ops.size(); ++pc) {
-      const Tally& tally = observers.counting.tallies()[pc];
-      if (tally[kInstructions] == 0) continue;
-      Tally& total = lines[program_.ops[pc].line];
-      for (std::size_t i = 0; i < tally.size(); ++i) total[i] += tally[i];
+Evidence Analysis::evidence(const sim::Launch& launch, const Resources& resources) const {
+  Evidence evidence{launch, resources};
+  evidence.ops.reserve(program_.ops.size());
+  for (std::size_t pc = 0; pc < program_.ops.size(); ++pc) {
+    OpEvidence& seen = evidence.ops.emplace_back(OpEvidence{program_.ops[pc]});
+    for (const Observers& observers : observers_) {
+      for (std::size_t i = 0; i < seen.tally.size(); ++i)
+        seen.tally[i] += observers.counting.tallies()[pc][i];
+      seen.habit.merge(observers.habits.habits()[pc]);
     }
   }
-  return lines;
+  evidence.estimate();
+  return evidence;
 }
 
 }  // namespace warpwise::analysis

@@ -3,11 +3,11 @@
 #pragma once
 
 #include <deque>
-#include <map>
 
 #include "analysis/barriers.hpp"
 #include "analysis/counting.hpp"
 #include "analysis/races.hpp"
+#include "analysis/slow/evidence.hpp"
 #include "analysis/unwritten_values.hpp"
 
 namespace warpwise::analysis {
@@ -22,14 +22,15 @@ class Analysis final : public sim::Audience {
   void restart(bool in_order) override;
   std::vector<sim::Observer*> new_observers() override;
 
-  /// The counters of each source line that did anything.
-  [[nodiscard]] std::map<ptx::SourceLine, Tally> by_line() const;
+  /// All that was seen, once the launch has run.
+  [[nodiscard]] Evidence evidence(const sim::Launch& launch, const Resources& resources) const;
 
  private:
   struct Observers {
     Observers(const std::vector<MachineCost>& costs, GlobalHistory* global)
-        : counting(costs), races(global) {}
+        : counting(costs), habits(costs), races(global, habits) {}
     Counting counting;
+    Habits habits;
     Races races;
     UnwrittenValues unwritten_values;
     Barriers barriers;

@@ -45,8 +45,10 @@ WordHistory* GlobalHistory::find(std::uint64_t address, bool is_write) {
   return &(*last_page_)[word % std::tuple_size_v<Page>];
 }
 
-Races::Races(GlobalHistory* global)
-    : global_(global), order_(global != nullptr ? global->handovers : own_handovers_) {}
+Races::Races(GlobalHistory* global, Habits& habits)
+    : global_(global),
+      habits_(habits),
+      order_(global != nullptr ? global->handovers : own_handovers_) {}
 
 void Races::on_block(sim::Block& block) {
   block_ = &block;
@@ -87,7 +89,7 @@ void Races::on_instruction(const sim::Event& event) {
         WordHistory* word = is_shared
                                 ? reinterpret_cast<WordHistory*>(shared_->data()) + address / 4
                                 : global_->find(address, access.kind != Kind::kLoad);
-        if (word != nullptr) use_word(event, access, lane, *word, bytes);
+        if (word != nullptr) use_word(event, access, lane, *word, bytes, address == start);
       }
     });
   }
@@ -115,7 +117,7 @@ void Races::read_shared_words(const sim::Event& event, const sim::Access& access
     const std::uint64_t address = access.addresses[lane];
     if (is_settled(address)) return;
     WordHistory& word = reinterpret_cast<WordHistory*>(shared_->data())[address / 4];
-    use_word(event, access, lane, word, 0xF);
+    use_word(event, access, lane, word, 0xF, true);
     const Stamp& first = word.reads[0].stamp;
     const Stamp& second = word.reads[1].stamp;
     if (word.write.stamp.time > order_.last_barrier() || second.time != now) return;
@@ -125,7 +127,7 @@ void Races::read_shared_words(const sim::Event& event, const sim::Access& access
 }
 
 void Races::use_word(const sim::Event& event, const sim::Access& access, unsigned lane,
-                     WordHistory& word, unsigned bytes) {
+                     WordHistory& word, unsigned bytes, bool is_first_word) {
   const unsigned thread = event.warp.index() * kLanes + lane;
   const Use use{order_.stamp(thread), event.pc & 0xFFFFFFF, bytes & 0xF};
   // In shared memory, what an earlier block did is before the last barrier too.
@@ -134,8 +136,14 @@ void Races::use_word(const sim::Event& event, const sim::Access& access, unsigne
     return earlier.stamp.time > settled && !order_.is_before(earlier.stamp, thread);
   };
 
-  if ((word.write.bytes & bytes) != 0 && is_unordered(word.write))
-    check(event, access, lane, word.write, true);
+  if ((word.write.bytes & bytes) != 0 && is_unordered(word.write)) {
+    // Threads that store the same value get the same result in any order.
+    if (!sim::has_lane(access.unchanged, lane)) {
+      check(event, access, lane, word.write, true);
+    } else if (is_first_word) {
+      habits_.note_redundant_store(event.pc);
+    }
+  }
   if (access.kind != Kind::kLoad) {
     for (const Use& read : word.reads) {
       if ((read.bytes & bytes) != 0 && is_unordered(read)) check(event, access, lane, read, false);
@@ -164,23 +172,23 @@ void Races::check(const sim::Event& event, const sim::Access& access, unsigned l
                              earlier.stamp.thread / kLanes == later.thread / kLanes;
     if (!is_lockstep) return;
   }
-  // Threads that store the same value get the same result in any order.
-  if (earlier_wrote && sim::has_lane(access.unchanged, lane)) return;
   if (!block_->is_news(event.op, "race")) return;
 
-  const std::string other_place =
+  const std::string first = block_->describe(earlier.stamp.thread, earlier.stamp.block) +
+                            (earlier_wrote ? " writes" : " reads");
+  const std::string second =
+      event.warp.describe(lane) + (access.kind == Kind::kLoad ? " reads" : " writes");
+  const std::string place = sim::describe_address(*block_, access.space, access.addresses[lane]);
+  const std::string other_line =
       other.line == event.op.line ? "on this line too" : fmt::format("on line {}", other.line.line);
   block_->report(event.op,
                  {.kind = "race",
-                  .message = fmt::format(
-                      "Here {} {} {}, which {} {} {}. Nothing makes one wait for the other, so "
-                      "the result depends on timing.",
-                      event.warp.describe(lane), access.kind == Kind::kLoad ? "reads" : "writes",
-                      sim::describe_address(*block_, access.space, access.addresses[lane]),
-                      block_->describe(earlier.stamp.thread, earlier.stamp.block),
-                      earlier_wrote ? "writes" : "reads", other_place),
+                  .message = fmt::format("Here {} {}, which {} {}. Nothing makes one wait for the "
+                                         "other, so the result depends on timing.",
+                                         second, place, first, other_line),
                   .advice = advice_for(earlier.stamp, later),
-                  .related = {other.line}});
+                  .related = {other.line},
+                  .parties = {first, second, place}});
 }
 
 }  // namespace warpwise::analysis

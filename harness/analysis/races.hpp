@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "analysis/habits.hpp"
 #include "analysis/sync_order.hpp"
 #include "sim/mapping.hpp"
 
@@ -41,7 +42,8 @@ class GlobalHistory {
 class Races final : public sim::Observer {
  public:
   /// `global` is null if no two threads share a word of global memory that is written.
-  explicit Races(GlobalHistory* global);
+  /// Threads that store the same value are no race, and are passed on to `habits`.
+  Races(GlobalHistory* global, Habits& habits);
 
   void on_block(sim::Block& block) override;
   void on_instruction(const sim::Event& event) override;
@@ -54,11 +56,12 @@ class Races final : public sim::Observer {
   }
   void read_shared_words(const sim::Event& event, const sim::Access& access);
   void use_word(const sim::Event& event, const sim::Access& access, unsigned lane,
-                WordHistory& word, unsigned bytes);
+                WordHistory& word, unsigned bytes, bool is_first_word);
   void check(const sim::Event& event, const sim::Access& access, unsigned lane, const Use& earlier,
              bool earlier_wrote);
 
   GlobalHistory* global_;
+  Habits& habits_;
   Handovers own_handovers_;
   SyncOrder order_;
   sim::Block* block_ = nullptr;

@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "grader/check.hpp"
+#include "render/html_report.hpp"
 #include "render/terminal_report.hpp"
 
 namespace warpwise::cli {
@@ -16,10 +17,12 @@ Status run_check(const Course& course, const CheckArguments& arguments) {
                                                                      : BackendChoice::kAuto,
                              .seed = arguments.seed.value_or(std::random_device()())};
   if (arguments.json) require_safe_output(*arguments.json, options.file);
+  if (arguments.html) require_safe_output(*arguments.html, options.file);
 
   const Result result = check(chapter, Toolchain::in_build_folder(program_folder()), options);
   fmt::print("{}", render_result(result, Palette::for_standard_output()));
   if (arguments.json) write_file(*arguments.json, to_json_text(result));
+  if (arguments.html) write_file(*arguments.html, render_html(result));
   if (result.verdict == Verdict::kInconclusive) return kInconclusive;
   return result.verdict == Verdict::kPass ? kPassed : kNotPassed;
 }

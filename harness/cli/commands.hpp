@@ -34,6 +34,7 @@ struct CheckArguments {
   std::string backend = "auto";       ///< `--backend`
   std::optional<std::uint32_t> seed;  ///< `--seed`
   std::optional<std::string> json;    ///< `--json`
+  std::optional<std::string> html;    ///< `--html`
 };
 
 /// Checks an exercise.
@@ -47,6 +48,7 @@ struct WhyArguments {
   std::vector<std::string> program_arguments;  ///< What follows `--`.
   unsigned work_scale = 1;                     ///< `--work`
   std::optional<std::string> json;             ///< `--json`
+  std::optional<std::string> html;             ///< `--html`
 };
 
 /// Runs a program on the simulator.

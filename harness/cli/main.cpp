@@ -51,6 +51,7 @@ int run_command_line(int argc, char** argv) {
   check_command->add_option("--seed", check.seed, "Repeat an earlier check's inputs")
       ->transform(decimal());
   check_command->add_option("--json", check.json, "Also write the result to this file");
+  check_command->add_option("--html", check.html, "Also write a page with pictures to this file");
 
   WhyArguments why;
   auto* why_command = app.add_subcommand("why", "Run a CUDA program on the simulator");
@@ -62,6 +63,7 @@ int run_command_line(int argc, char** argv) {
       ->transform(decimal())
       ->check(CLI::Range(1, 1000000));
   why_command->add_option("--json", why.json, "Also write the report to this file");
+  why_command->add_option("--html", why.html, "Also write a page with pictures to this file");
   why_command->footer("Whatever follows -- goes to the program.");
   char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
   if (argc > 1 && argv[1] == std::string_view("why") && dashes != argv + argc) {

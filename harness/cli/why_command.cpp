@@ -2,12 +2,14 @@
 
 #include "cli/commands.hpp"
 #include "grader/why.hpp"
+#include "render/html_report.hpp"
 #include "render/terminal_report.hpp"
 
 namespace warpwise::cli {
 
 Status run_why(const WhyArguments& arguments) {
   if (arguments.json) require_safe_output(*arguments.json, arguments.file);
+  if (arguments.html) require_safe_output(*arguments.html, arguments.file);
   const ProgramReport report =
       why(Toolchain::in_build_folder(program_folder()),
           {arguments.file,
@@ -17,6 +19,7 @@ Status run_why(const WhyArguments& arguments) {
            arguments.work_scale});
   fmt::print("{}", render_program_report(report, Palette::for_standard_output()));
   if (arguments.json) write_file(*arguments.json, to_json_text(report));
+  if (arguments.html) write_file(*arguments.html, render_html(report));
 
   if (!report.findings.empty() && report.findings.front().severity == Severity::kError)
     return kNotPassed;

@@ -11,6 +11,7 @@ namespace warpwise {
 struct CallCounts {
   Shape shape{};                          ///< What it was called with.
   std::vector<LaunchProfile> launches{};  ///< What they counted.
+  std::vector<Finding> slow_code{};       ///< What the simulator blames for their cost.
 
   /// A counter, over all of them.
   [[nodiscard]] double total(const std::string& counter) const;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "grader/inspect.hpp"
 #include "grader/ladder.hpp"
@@ -52,20 +53,63 @@ void reject(Result& result, const Rejection& rejection) {
   add_findings(result, rejection.findings);
 }
 
-void check_on_gpu(RunnerProcess& runner, const Device& device, const Source& source,
+// A card can give the right numbers by luck, and cannot say which line is to blame. So the
+// simulator runs too. Its word counts for races and bad accesses, and the card's for results and
+// time.
+void ask_simulator(SimulatedExercise exercise, Result& result) {
+  exercise.is_known_to_be_slow = result.verdict == Verdict::kTooSlow;
+  Result second{.file = result.file, .seed = result.seed};
+  try {
+    check_on_simulator(exercise, second);
+  } catch (const Rejection& rejection) {
+    reject(second, rejection);
+  }
+  const auto has = [](const Result& in, std::string_view kind) {
+    return std::any_of(in.findings.begin(), in.findings.end(),
+                       [&](const Finding& f) { return f.kind == kind; });
+  };
+  const bool is_undecided = has(result, "no-contrast") && !second.budgets.empty();
+  std::erase_if(second.findings, [&](const Finding& finding) {
+    if (finding.kind == "work-limit" || finding.kind == "deadlock")
+      return result.verdict != Verdict::kTimedOut;
+    if (finding.cost > 0) return !exercise.is_known_to_be_slow && !is_undecided;
+    // The simulated card's limits need not be this one's.
+    const std::set<std::string_view> for_the_card = {
+        "wrong-result", "input-modified", "invalid-launch", "api-error", "crash", "no-budgets"};
+    return for_the_card.contains(finding.kind);
+  });
+  for (Finding& finding : second.findings) {
+    if (finding.kind == "unsupported")
+      finding.advice = "So the GPU alone decides, and races and bad accesses may go unseen.";
+    if (finding.severity == Severity::kError && second.verdict == Verdict::kWrong) {
+      result.verdict = Verdict::kWrong;
+      result.speed.reset();
+      result.shapes_checked = second.shapes_checked;
+    }
+  }
+  add_findings(result, second.findings);
+  result.kernel_note = second.kernel_note;
+  result.line_costs = second.line_costs;
+  if (is_undecided)
+    std::tie(result.verdict, result.budgets) = std::tie(second.verdict, second.budgets);
+}
+
+void check_on_gpu(std::unique_ptr<RunnerProcess> runner, const Source& source,
                   const Chapter& chapter, const Toolchain& tools, Result& result) {
+  const Device device = runner->device().value_or(Device{});
   result.device = device.name;
   const CompileOptions for_card{.architecture = device.architecture};
   Compilation learner(tools, source, for_card);
   CachedCompilation solution(tools, chapter.solution, for_card);
   CachedCompilation baseline(tools, chapter.baseline, for_card);
 
-  Trial trial(runner, chapter, result.seed);
+  Trial trial(*runner, chapter, result.seed);
   // The course's own files first: if they do not compile, the toolkit is to blame.
   trial.set_reference(Contestant::kSolution, solution.finish());
   trial.set_reference(Contestant::kBaseline, baseline.finish());
   result.findings = learner.finish();
-  trial.set_learner(learner, inspect(learner, chapter));
+  const std::string symbol = inspect(learner, chapter);
+  trial.set_learner(learner, symbol);
   try {
     run_on_gpu(trial, chapter, result);
   } catch (const Rejection& rejection) {
@@ -73,17 +117,20 @@ void check_on_gpu(RunnerProcess& runner, const Device& device, const Source& sou
   }
   result.shapes_checked = trial.shapes_checked();
   result.output = trial.output();
+  const Seconds call_limit = runner->call_limit();
+  runner.reset();  // its kernel may still be spinning
+  if (result.verdict != Verdict::kRuleBroken)
+    ask_simulator({chapter, learner, symbol, tools, call_limit}, result);
 }
 
 void run_check(const Source& source, const Chapter& chapter, const Toolchain& tools,
                const CheckOptions& options, Result& result) {
   if (options.backend != BackendChoice::kSim) {
-    RunnerProcess runner(tools.gpu_runner, options.call_limit);
-    if (const std::optional<Device>& device = runner.device())
-      return check_on_gpu(runner, *device, source, chapter, tools, result);
+    auto runner = std::make_unique<RunnerProcess>(tools.gpu_runner, options.call_limit);
+    if (runner->device()) return check_on_gpu(std::move(runner), source, chapter, tools, result);
     if (options.backend == BackendChoice::kGpu)
-      throw UserError("--backend gpu needs a GPU, and " + runner.why_no_device());
-    result.why_no_gpu = runner.why_no_device();
+      throw UserError("--backend gpu needs a GPU, and " + runner->why_no_device());
+    result.why_no_gpu = runner->why_no_device();
   }
   result.backend = "sim";
   Compilation learner(tools, source, {});
@@ -101,7 +148,8 @@ Result check(const Chapter& chapter, const Toolchain& tools, const CheckOptions&
                 .file = source.at(0).file,
                 .backend = "gpu",
                 .seed = options.seed,
-                .baseline = chapter.baseline_name};
+                .baseline = chapter.baseline_name,
+                .source_text = source.text()};
   try {
     run_check(source, chapter, tools, options, result);
   } catch (const Rejection& rejection) {

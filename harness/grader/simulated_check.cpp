@@ -58,7 +58,13 @@ class SimulatedCheck {
     const std::vector<Shape> put_off = verify_quick_shapes();
     std::vector<BudgetResult> budgets;
     for (std::size_t i = 0; i < chapter_.budgets.size(); ++i) {
-      const std::vector<BudgetResult> judged = count(chapter_.budgets[i], chapter_.timed_shapes[i]);
+      const CallCounts counts = count(chapter_.budgets[i], chapter_.timed_shapes[i]);
+      const std::vector<BudgetResult> judged = judge_budget(chapter_.budgets[i], counts);
+      if (i == 0) describe(counts);
+      // A kernel that is fast enough gets no advice: what is left is for later chapters.
+      if (misses_any(judged) || exercise_.is_known_to_be_slow) {
+        for (const Finding& finding : counts.slow_code) keep_warning(finding);
+      }
       budgets.insert(budgets.end(), judged.begin(), judged.end());
     }
     // What is too large to verify can still show a refused launch, or work that is left out.
@@ -106,20 +112,34 @@ class SimulatedCheck {
 
   // The timed shape decides, since a launch may depend on the size. The reduced one stands in when
   // even one block of the timed shape is too much.
-  std::vector<BudgetResult> count(const Budget& budget, const Shape& timed_shape) {
-    const CallCounts reduced = call(budget.reduced_shape, Purpose::kVerifyAndCount);
-    std::vector<BudgetResult> on_reduced = judge_budget(budget, reduced);
+  CallCounts count(const Budget& budget, const Shape& timed_shape) {
+    const auto misses = [&](const CallCounts& counts) {
+      return misses_any(judge_budget(budget, counts));
+    };
+    CallCounts reduced = call(budget.reduced_shape, Purpose::kVerifyAndCount);
     if (reduced.is_cut_short()) {
-      if (misses_any(on_reduced)) return on_reduced;
+      if (misses(reduced)) return reduced;
       throw Rejection(Verdict::kTimedOut, work_limit_);
     }
-    const CallCounts timed = call(timed_shape, Purpose::kCount);
-    if (timed.is_cut_short()) {
-      std::vector<BudgetResult> so_far = judge_budget(budget, timed);
-      return misses_any(so_far) && !misses_any(on_reduced) ? so_far : on_reduced;
-    }
+    CallCounts timed = call(timed_shape, Purpose::kCount);
+    if (timed.is_cut_short() && (misses(reduced) || !misses(timed))) return reduced;
     require_enough_work(timed);
-    return judge_budget(budget, timed);
+    return timed;
+  }
+
+  void describe(const CallCounts& counts) {
+    const auto main_kernel =
+        std::max_element(counts.launches.begin(), counts.launches.end(),
+                         [](const LaunchProfile& a, const LaunchProfile& b) {
+                           return a.counters.at("instructions") < b.counters.at("instructions");
+                         });
+    if (main_kernel != counts.launches.end()) result_.kernel_note = main_kernel->note();
+    result_.line_costs = line_costs(counts.launches, result_.file);
+  }
+
+  void keep_warning(const Finding& finding) {
+    if (warned_.emplace(finding.kind, finding.where.line).second)
+      result_.findings.push_back(finding);
   }
 
   // A sample's output cannot be verified, but its multiplies can be counted.
@@ -166,7 +186,8 @@ class SimulatedCheck {
       purpose = Purpose::kVerify;  // with the runner gone, nothing more can be counted
     }
     Observations seen = runner_.take_observations();
-    std::vector<Finding> errors = sort_out(seen.findings, called, purpose);
+    CallCounts counts{shape, std::move(seen.launches)};
+    std::vector<Finding> errors = sort_out(seen.findings, called, purpose, counts);
     const std::string printed = runner_.take_output();
     if (rejection || !errors.empty() || result_.output.empty())
       result_.output = printed.substr(0, kOutputKept);
@@ -178,7 +199,9 @@ class SimulatedCheck {
       throw Rejection(verdict_for(errors.front()), errors);
     }
     if (rejection) throw Rejection(*rejection);
-    CallCounts counts{shape, std::move(seen.launches)};
+    for (LaunchProfile& launch : counts.launches) {
+      for (LineProfile& line : launch.lines) line.where = exercise_.compiled.from_ptx(line.where);
+    }
     if (purpose != Purpose::kCount && !counts.is_sampled() && !counts.is_cut_short())
       right_shapes_.insert(shape);
     result_.shapes_checked = static_cast<int>(right_shapes_.size());
@@ -187,17 +210,20 @@ class SimulatedCheck {
 
   // Returns the findings that end the check, and keeps the warnings.
   std::vector<Finding> sort_out(const std::vector<RunnerFinding>& findings,
-                                const CallContext& called, Purpose purpose) {
+                                const CallContext& called, Purpose purpose, CallCounts& counts) {
     std::vector<Finding> errors;
     for (const RunnerFinding& found : findings) {
+      if (found.finding.cost > 0 && purpose == Purpose::kVerify) continue;  // small shapes mislead
       Finding finding = exercise_.compiled.place(found);
       finding.message = with_sizes(finding.message, called);
       if (finding.kind == "work-limit" && purpose != Purpose::kVerify) {
         work_limit_ = finding;
       } else if (finding.severity == Severity::kError || finding.kind == "unsupported") {
         errors.push_back(finding);
-      } else if (warned_.emplace(finding.kind, finding.where.line).second) {
-        result_.findings.push_back(finding);
+      } else if (finding.cost > 0) {
+        counts.slow_code.push_back(finding);
+      } else {
+        keep_warning(finding);
       }
     }
     return errors;

@@ -9,11 +9,12 @@ namespace warpwise {
 
 /// An exercise that has been compiled and inspected.
 struct SimulatedExercise {
-  const Chapter& chapter;       ///< Whose it is.
-  const Compilation& compiled;  ///< Its code.
-  std::string symbol;           ///< The function to call.
-  const Toolchain& tools;       ///< Where the runner is.
-  Seconds call_limit;           ///< How long its host code may take in one call.
+  const Chapter& chapter;            ///< Whose it is.
+  const Compilation& compiled;       ///< Its code.
+  std::string symbol;                ///< The function to call.
+  const Toolchain& tools;            ///< Where the runner is.
+  Seconds call_limit;                ///< How long its host code may take in one call.
+  bool is_known_to_be_slow = false;  ///< A GPU has said so, whatever the budgets say.
 };
 
 /// Runs the chapter's shapes against an FP64 reference and judges the budgets, into `result`.

@@ -58,8 +58,12 @@ void Source::annotate(std::vector<Finding>& findings) const {
     if (finding.where.file.empty()) finding.where.file = at(0).file;
     finding.source_line = text_at(finding.where);
   }
-  std::stable_partition(findings.begin(), findings.end(),
-                        [](const Finding& f) { return f.severity == Severity::kError; });
+  // Errors keep their order. Then comes slow code, the costliest first, and then other warnings.
+  const auto rank = [](const Finding& f) {
+    return std::pair(f.severity == Severity::kError, f.cost);
+  };
+  std::stable_sort(findings.begin(), findings.end(),
+                   [&](const Finding& a, const Finding& b) { return rank(a) > rank(b); });
 }
 
 }  // namespace warpwise

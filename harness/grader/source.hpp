@@ -34,7 +34,8 @@ class Source {
   [[nodiscard]] Location first_mention(std::string_view word) const;
   /// The text at a place in it or in a header; empty if that cannot be read.
   [[nodiscard]] std::string text_at(const Location& where) const;
-  /// Gives each finding a file, if it has none, and its line's text. Errors are put first.
+  /// Gives each finding a file, if it has none, and its line's text. They are put in order of
+  /// importance.
   void annotate(std::vector<Finding>& findings) const;
   /// The place that the compiler means by `compiled_file` and `line`.
   [[nodiscard]] Location from_compiler(std::string_view compiled_file, int line) const;

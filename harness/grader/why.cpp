@@ -69,7 +69,7 @@ void run_program(const Compilation& compiled, const Toolchain& tools, const WhyO
 
 ProgramReport why(const Toolchain& tools, const WhyOptions& options) {
   const Source source(options.file, options.include_folders);
-  ProgramReport report{.file = source.at(0).file};
+  ProgramReport report{.file = source.at(0).file, .source_text = source.text()};
   try {
     Compilation compiled(tools, source, {.defines = options.defines, .is_program = true});
     const std::vector<Finding> warnings = compiled.finish();

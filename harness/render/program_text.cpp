@@ -10,8 +10,8 @@
 namespace warpwise {
 namespace {
 
-constexpr std::size_t kLaunchesShown = 10;
-constexpr std::size_t kLinesShown = 8;
+constexpr std::size_t kLaunchesShown = 5;
+constexpr std::size_t kLinesShown = 5;
 
 std::string short_count(std::uint64_t count) {
   if (count < 1'000'000) return count == 0 ? "-" : with_commas(count);
@@ -41,17 +41,10 @@ std::vector<std::string> row(const std::string& label, const Counters& counters)
 
 // The costliest lines, in the order of the source.
 std::vector<LineProfile> lines_worth_showing(std::vector<LineProfile> lines) {
-  const auto cost = [](const LineProfile& line) {
-    std::uint64_t total = 0;
-    for (const char* name :
-         {"instructions", "global_lines", "shared_load_wavefronts", "shared_store_wavefronts"})
-      total += line.counters.at(name);
-    return total;
-  };
   while (lines.size() > kLinesShown) {
     lines.erase(std::min_element(
         lines.begin(), lines.end(),
-        [&](const LineProfile& a, const LineProfile& b) { return cost(a) < cost(b); }));
+        [&](const LineProfile& a, const LineProfile& b) { return a.cost < b.cost; }));
   }
   return lines;
 }
@@ -63,6 +56,7 @@ void add_launch(Page& page, const ProgramReport& report, const LaunchProfile& la
             fmt::format("  {}<<<({}), ({})>>>{}", launch.kernel, fmt::join(launch.grid, ", "),
                         fmt::join(launch.block, ", "),
                         repeats > 1 ? fmt::format(", {} times alike", repeats) : ""));
+  page.paragraph(launch.note());
   if (launch.sampled) page.paragraph("Estimated from " + counted(launch.blocks_run, "block") + ".");
   if (launch.cut_short) page.paragraph("Counted up to where it was stopped.");
   std::vector<std::vector<std::string>> rows = {
@@ -104,7 +98,7 @@ void add_launches(Page& page, const ProgramReport& report) {
 
 }  // namespace
 
-std::string render_program_report(const ProgramReport& report, Palette palette) {
+std::string render_launches(const ProgramReport& report, Palette palette) {
   Page page(palette);
   page.line();
   page.heading(report.file, report.device);
@@ -129,7 +123,11 @@ std::string render_program_report(const ProgramReport& report, Palette palette) 
     page.labelled(Tone::kFaint, "not timed",
                   "These are counts. Any time that the program printed means nothing.");
   add_launches(page, report);
-  return page.text() + render_findings(report.findings, palette);
+  return page.text();
+}
+
+std::string render_program_report(const ProgramReport& report, Palette palette) {
+  return render_launches(report, palette) + render_findings(report.findings, palette);
 }
 
 }  // namespace warpwise

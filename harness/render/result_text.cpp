@@ -19,8 +19,18 @@ std::string clipped(std::string_view text, std::size_t width) {
 void add_finding(Page& page, const Finding& finding) {
   const std::string line = finding.where.line > 0 ? fmt::format(":{}", finding.where.line) : "";
   page.line();
-  page.line(finding.severity == Severity::kError ? Tone::kBad : Tone::kUnsure,
-            fmt::format("  {}{}  {}", finding.where.file, line, finding.kind));
+  const std::string place = finding.where.file + line;
+  const std::string share =
+      finding.cost_share > 0
+          ? fmt::format(", about {:.0f}% of the cost", std::min(100 * finding.cost_share, 99.0))
+          : "";
+  const Tone tone = finding.severity == Severity::kError ? Tone::kBad : Tone::kUnsure;
+  if (place.size() + finding.kind.size() + share.size() + 4 <= kTerminalWidth) {
+    page.line(tone, fmt::format("  {}  {}{}", place, finding.kind, share));
+  } else {
+    page.line(tone, "  " + place);
+    page.line(tone, "  " + finding.kind + share);
+  }
   if (!finding.source_line.empty()) {
     page.line(Tone::kFaint,
               clipped(fmt::format("  {} | {}", finding.where.line, trim(finding.source_line)),
@@ -29,6 +39,8 @@ void add_finding(Page& page, const Finding& finding) {
   page.paragraph(finding.message);
   for (const std::string& row : finding.picture) page.line("    " + row);
   page.paragraph(finding.advice);
+  if (const std::string reading = reading_for(finding.kind); !reading.empty())
+    page.line(Tone::kFaint, "  " + reading);
 }
 
 void add_findings(Page& page, const std::vector<Finding>& findings) {
@@ -76,6 +88,7 @@ void add_speed(Page& page, const Result& result, const Speed& speed) {
     page.labelled(Tone::kUnsure, "inconclusive", figures);
   }
   add_timings(page, speed);
+  if (result.verdict == Verdict::kTooSlow) page.paragraph(result.kernel_note);
 }
 
 void add_budgets(Page& page, const Result& result) {
@@ -83,7 +96,7 @@ void add_budgets(Page& page, const Result& result) {
                                     [](const BudgetResult& b) { return !b.is_met(); });
   page.labelled(Tone::kGood, "correct",
                 counted(static_cast<std::uint64_t>(result.shapes_checked), "shape") +
-                    " agree with an FP64 reference; no races, no bad accesses");
+                    " agree with FP64; no races, no bad accesses");
   const std::string all = counted(result.budgets.size(), "budget");
   if (missed > 0) {
     page.labelled(Tone::kBad, "too slow", fmt::format("it misses {} of {}", missed, all));
@@ -99,12 +112,15 @@ void add_budgets(Page& page, const Result& result) {
                 fmt::format("  Counted on {}{}", to_string(*shape),
                             budget.sampled ? ", estimated from a sample of its blocks" : ""));
     }
-    page.line(budget.is_met() ? Tone::kGood : Tone::kBad,
-              fmt::format("  {:<7}{:>11} {} ({} {:g})", budget.is_met() ? "ok" : "missed",
-                          rounded(budget.value), budget.description,
-                          budget.is_minimum ? "at least" : "at most", budget.limit));
+    page.line(
+        budget.is_met() ? Tone::kGood : Tone::kBad,
+        fmt::format(
+            "  {:<7}{:>11} {} ({} {})", budget.is_met() ? "ok" : "missed", rounded(budget.value),
+            budget.description, budget.is_minimum ? "at least" : "at most",
+            budget.limit >= 1000 ? rounded(budget.limit) : fmt::format("{:g}", budget.limit)));
   }
   page.line();
+  page.paragraph(result.kernel_note);
   page.paragraph(fmt::format("Speed was not measured{}{}. These counts stand in for it.",
                              result.why_no_gpu.empty() ? "" : ": ", result.why_no_gpu));
 }

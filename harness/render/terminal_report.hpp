@@ -21,6 +21,9 @@ std::string render_findings(const std::vector<Finding>& findings, Palette palett
 /// The report of `warpwise why`.
 std::string render_program_report(const ProgramReport& report, Palette palette);
 
+/// The same without the findings.
+std::string render_launches(const ProgramReport& report, Palette palette);
+
 /// The table of a sweep, with the best time on each shape marked.
 std::string render_sweep(const SweepTable& table, Palette palette);
 

@@ -1,3 +1,3 @@
 warpwise_library(report
-  SOURCES protocol.cpp refused_launch.cpp result_json.cpp
+  SOURCES profile.cpp protocol.cpp reading.cpp refused_launch.cpp result_json.cpp
   USES fmt::fmt nlohmann_json::nlohmann_json)

@@ -19,6 +19,7 @@ using Counters = std::map<std::string, std::uint64_t>;
 struct LineProfile {
   Location where{};     ///< The line.
   Counters counters{};  ///< Its counters.
+  double cost = 0;      ///< Estimated, in the model's cycles.
 };
 
 /// One launch on the simulator.
@@ -32,7 +33,20 @@ struct LaunchProfile {
   std::uint64_t work = 0;            ///< How many warp instructions they took.
   Counters counters{};               ///< For the whole launch.
   std::vector<LineProfile> lines{};  ///< By source line.
+  int registers = 0;                 ///< For each thread, from ptxas.
+  int spill_bytes = 0;               ///< For each thread, from ptxas.
+  int shared_bytes = 0;              ///< For each block.
+  int occupancy_percent = 0;         ///< The share of a multiprocessor's warps that it can fill.
+  bool memory_bound =
+      false;  ///< Whether the model has it waiting for data, and not for arithmetic.
+
+  /// A sentence on what limits it.
+  [[nodiscard]] std::string note() const;
 };
+
+/// The cost of each line of `file` in some launches.
+std::vector<LineCost> line_costs(const std::vector<LaunchProfile>& launches,
+                                 const std::string& file);
 
 /// What `warpwise why` found.
 struct ProgramReport {
@@ -42,6 +56,7 @@ struct ProgramReport {
   bool sampled = false;             ///< Whether any launch was, which spoils the results.
   std::vector<Finding> findings{};  ///< Errors first.
   std::vector<LaunchProfile> launches{};  ///< In order.
+  std::string source_text{};              ///< For `--html`.
 };
 
 /// The report as a JSON document.

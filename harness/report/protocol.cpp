@@ -12,11 +12,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkLimits, whole, sample, block)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallRequest, problem, shape, seed, library, symbol, limits,
                                    counts_only)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, file, line)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, severity, where, message, advice, related)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figure, addresses, bytes, is_shared, parties)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, severity, where, message, advice, related,
+                                   cost_share, cost, figure)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunnerFinding, finding, code_offsets)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineProfile, where, counters)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineProfile, where, counters, cost)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchProfile, kernel, grid, block, sampled, cut_short,
-                                   blocks_run, work, counters, lines)
+                                   blocks_run, work, counters, lines, registers, spill_bytes,
+                                   shared_bytes, occupancy_percent, memory_bound)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, grid, block, code_offset, error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mismatch, wrong_cells, unwritten_cells, extent, edge, first, got,
                                    expected, cause, map, map_scale)

@@ -36,6 +36,16 @@ struct Location {
   int line = 0;        ///< From 1; 0 when no one line is to blame.
 };
 
+/// What a picture of a finding is drawn from.
+struct Figure {
+  std::vector<std::int64_t>
+      addresses{};         ///< For each of a warp's lanes, in bytes; -1 if it is idle.
+  int bytes = 0;           ///< What each lane accesses.
+  bool is_shared = false;  ///< Whether they fall onto banks, and not onto sectors.
+  std::vector<std::string>
+      parties{};  ///< For a race: the earlier access, the later, and the place.
+};
+
 /// One thing to tell the learner.
 struct Finding {
   std::string kind{};                    ///< Such as `wrong-result`.
@@ -46,6 +56,18 @@ struct Finding {
   std::string advice{};                  ///< What to do next.
   std::vector<Location> related{};       ///< Other lines that take part.
   std::string source_line{};             ///< The text at `where`.
+  double cost_share = 0;  ///< For slow code: the estimated share of its kernel's cost; otherwise 0.
+  double cost = 0;  ///< The same in the model's cycles, to rank findings of different kernels by.
+  Figure figure{};  ///< For `--html`.
+};
+
+/// Where to read about a kind of finding; empty if there is nowhere.
+std::string reading_for(std::string_view kind);
+
+/// One source line's share of a launch's estimated cost.
+struct LineCost {
+  int line = 0;     ///< In the file that was checked.
+  double cost = 0;  ///< In the model's cycles.
 };
 
 /// Median times on one shape.
@@ -106,7 +128,10 @@ struct Result {
   std::optional<Speed> speed{};              ///< Nothing unless it was right and was timed.
   std::vector<BudgetResult> budgets{};       ///< Empty unless it was right, and they were counted.
   std::string output{};                      ///< The start of what one call printed.
-  std::string why_no_gpu{};  ///< Why the simulator was used, unless it was asked for.
+  std::string why_no_gpu{};            ///< Why the simulator was used, unless it was asked for.
+  std::string kernel_note{};           ///< The simulator's sentence on what limits the main kernel.
+  std::vector<LineCost> line_costs{};  ///< For `--html`.
+  std::string source_text{};           ///< For `--html`.
 };
 
 /// The result as a JSON document.

@@ -23,6 +23,8 @@ Json describe(const Finding& finding) {
           {"line", finding.where.line},
           {"message", finding.message},
           {"advice", finding.advice},
+          {"reading", reading_for(finding.kind)},
+          {"cost_share", finding.cost_share},
           {"picture", finding.picture},
           {"related", related}};
 }
@@ -110,6 +112,11 @@ std::string to_json_text(const ProgramReport& report) {
                         {"block", launch.block},
                         {"sampled", launch.sampled},
                         {"cut_short", launch.cut_short},
+                        {"registers", launch.registers},
+                        {"spill_bytes", launch.spill_bytes},
+                        {"shared_bytes", launch.shared_bytes},
+                        {"occupancy_percent", launch.occupancy_percent},
+                        {"bound", launch.memory_bound ? "memory" : "arithmetic"},
                         {"counters", launch.counters},
                         {"lines", describe_all(launch.lines)}});
   }

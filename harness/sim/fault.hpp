@@ -29,8 +29,10 @@ struct Fault {
   std::string advice{};                    ///< What to do.
   Stop stop = Stop::kNone;                 ///< What it does to the launch.
   std::vector<ptx::SourceLine> related{};  ///< Other lines that take part.
-  bool is_warning = false;                 ///< Whether the program may still be right.
-  std::uint64_t block = 0;                 ///< The block's position in the grid, to sort by.
+  std::vector<std::string>
+      parties{};            ///< For a race: the earlier access, the later, and the place.
+  bool is_warning = false;  ///< Whether the program may still be right.
+  std::uint64_t block = 0;  ///< The block's position in the grid, to sort by.
 };
 
 }  // namespace warpwise::sim

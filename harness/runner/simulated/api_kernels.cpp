@@ -7,8 +7,10 @@ namespace model = warpwise::sim::model;
 
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                              size_t shared, cudaStream_t /*stream*/) {
-  return Card::api(__func__,
-                   [&](Card& card) { card.launch(kernel, grid, block, arguments, shared); });
+  const cudaError_t status =
+      Card::api(__func__, [&](Card& card) { card.launch(kernel, grid, block, arguments, shared); });
+  Card::launch_site = nullptr;
+  return status;
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel,
@@ -25,7 +27,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
     attributes->sharedSizeBytes = kernel.program->shared_bytes;
     attributes->localSizeBytes = kernel.program->functions.front().frame_bytes;
     attributes->maxThreadsPerBlock = most_threads(kernel);
-    attributes->numRegs = kernel.registers;
+    attributes->numRegs = kernel.resources.registers;
     attributes->ptxVersion = attributes->binaryVersion = model::kArchitecture;
     attributes->maxDynamicSharedSizeBytes = dynamic_shared_room(kernel);
     attributes->preferredShmemCarveout = -1;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "runner/crash_site.hpp"
+#include "runner/exercise_library.hpp"
 #include "runner/serve.hpp"
 
 namespace warpwise::simulated {
@@ -69,7 +70,12 @@ void Card::begin(const WorkLimits& new_limits, bool is_program) {
 
 void Card::report(const Finding& finding) {
   RunnerFinding found{finding};
-  if (finding.where.file.empty()) found.code_offsets = exercise_call_stack();
+  if (finding.where.file.empty()) {
+    found.code_offsets = exercise_call_stack();
+    // Inside a launch, the innermost frame is nvcc's stub, which has the kernel's line.
+    if (launch_site != nullptr)
+      found.code_offsets.assign(1, offset_in_exercise(static_cast<const char*>(launch_site) - 1));
+  }
   std::string identity =
       fmt::format("{} {} {}", finding.kind, finding.where.file, finding.where.line);
   for (const std::uint64_t offset : found.code_offsets) identity += fmt::format(" {}", offset);

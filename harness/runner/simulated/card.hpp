@@ -9,8 +9,7 @@
 #include <mutex>
 #include <set>
 
-#include "analysis/machine_cost.hpp"
-#include "analysis/tally.hpp"
+#include "analysis/slow/evidence.hpp"
 #include "report/measurement.hpp"
 #include "sim/launch.hpp"
 
@@ -29,7 +28,7 @@ struct Kernel {
   Module* module = nullptr;                  ///< Where it is.
   std::string name;                          ///< Mangled.
   std::optional<int> most_dynamic_shared;    ///< If it has opted in to more.
-  int registers = 0;                         ///< For each thread, as ptxas reported.
+  analysis::Resources resources;             ///< What ptxas reported.
   std::optional<sim::Program> program;       ///< Decoded when it is first needed.
   std::vector<analysis::MachineCost> costs;  ///< For `program`.
 };
@@ -71,6 +70,9 @@ class Card {
   /// Reports that the simulator lacks `what`, and ends the process.
   [[noreturn]] void lacks(const std::string& what);
 
+  /// During a `<<<...>>>` of the calling thread, an address just after it in the host code.
+  static inline thread_local const void* launch_site = nullptr;
+
   sim::Memory memory;                     ///< Its memory.
   std::deque<Module> modules;             ///< All that are loaded.
   std::map<const void*, Kernel> kernels;  ///< By their host functions.
@@ -79,8 +81,8 @@ class Card {
 
  private:
   [[noreturn]] void give_up();
-  void publish(const Kernel& kernel, const sim::Launch& launch, const sim::Outcome& outcome,
-               const std::map<ptx::SourceLine, analysis::Tally>& lines);
+  void publish(const Kernel& kernel, const sim::Outcome& outcome,
+               const analysis::Evidence& evidence);
   void take_consequences(const sim::Outcome& outcome);
 
   std::recursive_mutex mutex_;

@@ -29,20 +29,26 @@ unsigned host_threads() {
   return static_cast<unsigned>(std::max(CPU_COUNT(&cores), 1));
 }
 
-// From ptxas's "Compiling entry function 'NAME'", and the "Used 32 registers" that follows it.
-int registers_of(const Kernel& kernel) {
+// ptxas writes: Compiling entry function 'NAME' ... 0 bytes stack frame, 0 bytes spill stores, ...
+// Used 32 registers.
+analysis::Resources resources_of(const Kernel& kernel) {
   std::ifstream report(kernel.module->library + ".resources");
   std::string word;
   while (report >> word && word != "'" + kernel.name + "'") continue;
-  while (report >> word && word != "Used") continue;
-  int registers = 0;
-  report >> registers;
-  return registers;
+  analysis::Resources resources;
+  for (int number = 0; report >> word && !word.starts_with("registers");) {
+    if (std::isdigit(static_cast<unsigned char>(word.front())) != 0)
+      resources.registers = number = std::atoi(word.c_str());
+    if (word == "frame,") resources.stack_bytes = number;
+    if (word == "stores,") resources.spill_bytes = number;
+  }
+  return resources;
 }
 
 // Registers are handed out to warps in 256s, from four equal files.
 int warps_by_registers(const Kernel& kernel) {
-  return model::kRegistersOnSm / 4 / round_up(std::max(kernel.registers, 1) * 32, 256) * 4;
+  return model::kRegistersOnSm / 4 / round_up(std::max(kernel.resources.registers, 1) * 32, 256) *
+         4;
 }
 
 cudaError_t refusal(const Kernel& kernel, const sim::Launch& launch, std::size_t dynamic_shared) {
@@ -60,17 +66,6 @@ cudaError_t refusal(const Kernel& kernel, const sim::Launch& launch, std::size_t
     return cudaErrorInvalidValue;
   return static_cast<int>(sim::volume(block)) > most_threads(kernel) ? cudaErrorLaunchOutOfResources
                                                                      : cudaSuccess;
-}
-
-Location location(const Kernel& kernel, ptx::SourceLine line) {
-  const std::map<int, std::string>& files = kernel.module->image->module().files;
-  const auto file = files.find(line.file);
-  return {file == files.end() ? "" : file->second, line.line};
-}
-
-void add_to(Counters& counters, const analysis::Tally& tally) {
-  for (std::size_t i = 0; i < tally.size(); ++i)
-    counters[std::string(analysis::kCounterNames[i])] += tally[i];
 }
 
 cudaError_t error_for(sim::Stop stop) {
@@ -127,7 +122,7 @@ Kernel& Card::kernel(const void* handle) {
     throw ApiError{cudaErrorInvalidDeviceFunction, "the kernel has no device code"};
   kernel.program = sim::decode(*kernel.module->image, *function);
   kernel.costs = analysis::machine_costs(*kernel.program);
-  kernel.registers = registers_of(kernel);
+  kernel.resources = resources_of(kernel);
   return kernel;
 }
 
@@ -162,34 +157,9 @@ void Card::launch(const void* handle, dim3 grid, dim3 block, void** arguments,
   send({.kind = Reply::Kind::kLeft});  // the grader's deadline is for host code
   analysis::Analysis analysis(program, launched.costs);
   const sim::Outcome outcome = sim::run(launch, analysis);
-  publish(launched, launch, outcome, analysis.by_line());
+  publish(launched, outcome, analysis.evidence(launch, launched.resources));
   take_consequences(outcome);
   send({.kind = Reply::Kind::kEntering});
-}
-
-void Card::publish(const Kernel& kernel, const sim::Launch& launch, const sim::Outcome& outcome,
-                   const std::map<ptx::SourceLine, analysis::Tally>& lines) {
-  LaunchProfile profile{
-      sim::source_name(kernel.name),    launch.grid,        launch.block, outcome.sampled,
-      outcome.stop != sim::Stop::kNone, outcome.blocks_run, outcome.work};
-  add_to(profile.counters, {});
-  for (const auto& [line, tally] : lines) {
-    add_to(profile.counters, tally);
-    add_to(profile.lines.emplace_back(LineProfile{location(kernel, line)}).counters, tally);
-  }
-  send({.kind = Reply::Kind::kLaunched, .profile = profile});
-
-  for (const sim::Fault& fault : outcome.faults) {
-    const bool is_error = !fault.is_warning && fault.stop != sim::Stop::kUnsupported;
-    Finding finding{.kind = fault.kind,
-                    .severity = is_error ? Severity::kError : Severity::kWarning,
-                    .where = location(kernel, fault.line),
-                    .message = fault.message,
-                    .advice = fault.advice};
-    for (const ptx::SourceLine line : fault.related)
-      finding.related.push_back(location(kernel, line));
-    report(finding);
-  }
 }
 
 void Card::take_consequences(const sim::Outcome& outcome) {

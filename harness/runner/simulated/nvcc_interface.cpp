@@ -19,6 +19,7 @@ struct Configuration {
   dim3 block;
   size_t shared;
   cudaStream_t stream;
+  const void* site;
 };
 
 // A stack, since a launch's arguments may launch kernels of their own.
@@ -84,13 +85,15 @@ char __cudaInitModule(void** /*handle*/) { return 1; }
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream) {
   warpwise::LaunchLog::note_site(__builtin_return_address(0));
-  configurations[depth++ % configurations.size()] = {grid, block, shared, stream};
+  configurations[depth++ % configurations.size()] = {grid, block, shared, stream,
+                                                     __builtin_return_address(0)};
   return 0;
 }
 
 cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared,
                                        cudaStream_t* stream) {
   const Configuration& top = configurations[--depth % configurations.size()];
+  Card::launch_site = top.site;
   std::tie(*grid, *block, *shared, *stream) = std::tie(top.grid, top.block, top.shared, top.stream);
   return cudaSuccess;
 }

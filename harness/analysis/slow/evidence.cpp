@@ -1,0 +1,91 @@
+#include "analysis/slow/evidence.hpp"
+
+#include <algorithm>
+
+#include "sim/model.hpp"
+
+namespace warpwise::analysis {
+namespace {
+
+// An H100's memory gives each multiprocessor about 13 bytes a cycle.
+constexpr double kCyclesForASector = 2.5;
+
+// Anything less is not worth a learner's attention, and the model is too rough to be sure of it.
+constexpr double kLeastShare = 0.15;
+constexpr double kLeastInstructions = 1000;
+
+}  // namespace
+
+double OpEvidence::hottest_address() const {
+  std::uint64_t most = 0;
+  for (const auto& [address, count] : habit.atomics_at) most = std::max(most, count);
+  return static_cast<double>(most);
+}
+
+void Evidence::estimate() {
+  // The caches are taken to catch every repeat, so an array costs at most its size, each way.
+  std::map<std::pair<const sim::Allocation*, bool>, double> sectors_of;
+  const auto key = [](const OpEvidence& seen) {
+    return std::pair(seen.array, seen.tally[kGlobalStoreRequests] > 0);
+  };
+  for (OpEvidence& seen : ops) {
+    if (seen.habit.example.space == ptx::Space::kGlobal)
+      seen.array = launch.memory.nearest(seen.habit.example.addresses.front());
+    sectors_of[key(seen)] += seen.sectors();
+  }
+  for (OpEvidence& seen : ops) {
+    const double kept_local =
+        resources.stack_bytes > 0 ? static_cast<double>(seen.habit.local_requests) : 0;
+    const double shared_collisions =
+        seen.array == nullptr ? static_cast<double>(seen.habit.colliding_lanes) : 0;
+    seen.cycles.issue = seen.count(kInstructions) / 4;
+    seen.cycles.on_chip = seen.count(kGlobalLines) + seen.count(kGlobalStoreSectors) +
+                          seen.wavefronts() + 2 * kept_local;
+    seen.cycles.atomics = seen.hottest_address() * sim::model::kMultiprocessors +
+                          seen.count(kGlobalAtomics) + shared_collisions;
+    if (seen.array != nullptr && seen.sectors() > 0) {
+      seen.cycles.memory =
+          kCyclesForASector * seen.sectors() *
+          std::min(1.0, static_cast<double>(seen.array->size) / 32 / sectors_of[key(seen)]);
+    }
+    for (const auto part : {&Cycles::issue, &Cycles::on_chip, &Cycles::memory, &Cycles::atomics})
+      cycles.*part += seen.cycles.*part;
+  }
+}
+
+double Evidence::sum(const OpFigure& figure) const {
+  double total = 0;
+  for (const OpEvidence& seen : ops) total += figure(seen);
+  return total;
+}
+
+// An unrolled loop spreads one line over many Ops, so the line is chosen first.
+const OpEvidence& Evidence::most(const OpFigure& figure) const {
+  std::map<ptx::SourceLine, double> by_line;
+  for (const OpEvidence& seen : ops) by_line[seen.op.line] += figure(seen);
+  return *std::max_element(ops.begin(), ops.end(), [&](const OpEvidence& a, const OpEvidence& b) {
+    return std::pair(by_line[a.op.line], figure(a)) < std::pair(by_line[b.op.line], figure(b));
+  });
+}
+
+double Evidence::warps() const {
+  const std::uint64_t in_a_block = (sim::volume(launch.block) + sim::kLanes - 1) / sim::kLanes;
+  return static_cast<double>(sim::volume(launch.grid)) * static_cast<double>(in_a_block);
+}
+
+std::vector<Slowness> diagnose(const Evidence& evidence) {
+  Slownesses found;
+  if (4 * evidence.cycles.issue < kLeastInstructions) return found;
+  for (const auto find :
+       {find_redundant_work, find_low_parallelism, find_partial_warps, find_divergence,
+        find_uncoalesced, find_bank_conflicts, find_no_reuse, find_global_accumulate,
+        find_local_memory, find_atomic_contention, find_index_overhead, find_fp64}) {
+    find(evidence, found);
+  }
+  std::erase_if(found, [](const Slowness& slowness) { return !(slowness.share >= kLeastShare); });
+  std::stable_sort(found.begin(), found.end(),
+                   [](const Slowness& a, const Slowness& b) { return a.share > b.share; });
+  return found;
+}
+
+}  // namespace warpwise::analysis

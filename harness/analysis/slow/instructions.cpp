@@ -1,0 +1,114 @@
+// What makes a kernel run more, or costlier, instructions than it needs.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "analysis/slow/evidence.hpp"
+
+namespace warpwise::analysis {
+namespace {
+
+using Seen = const OpEvidence&;
+
+bool is_access(const sim::Op& op) {
+  const std::string& opcode = op.origin->opcode;
+  return (opcode == "ld" || opcode == "st" || opcode == "atom" || opcode == "red") &&
+         op.origin->space() != ptx::Space::kParam;
+}
+
+// The slots that hold data: what comes from a load, and what goes into a store. The rest only ever
+// makes addresses and steers loops.
+std::set<std::int32_t> data_slots(const sim::Program& program) {
+  std::set<std::int32_t> loaded;
+  std::set<std::int32_t> stored;
+  const auto any_in = [](const auto& slots, const std::set<std::int32_t>& set) {
+    return std::any_of(slots.begin(), slots.end(),
+                       [&](sim::Slot slot) { return set.contains(slot.offset); });
+  };
+  const auto add = [](auto first, auto last, std::set<std::int32_t>& set) {
+    for (; first != last; ++first) {
+      if (first->offset > 0) set.insert(first->offset);
+    }
+  };
+  for (std::size_t before = 1; before != loaded.size() + stored.size();) {
+    before = loaded.size() + stored.size();
+    for (const sim::Op& op : program.ops) {
+      if (op.origin != nullptr && (is_access(op) || any_in(op.sources, loaded)))
+        add(op.results.begin(), op.results.end(), loaded);
+    }
+    for (auto op = program.ops.rbegin(); op != program.ops.rend(); ++op) {
+      if (op->origin == nullptr) continue;
+      if (is_access(*op) || op->origin->opcode == "st") {
+        add(op->sources.begin() + 1, op->sources.end(), stored);
+      } else if (any_in(op->results, stored)) {
+        add(op->sources.begin(), op->sources.end(), stored);
+      }
+    }
+  }
+  loaded.merge(stored);
+  return loaded;
+}
+
+}  // namespace
+
+void find_index_overhead(const Evidence& evidence, Slownesses& found) {
+  constexpr double kHot =
+      24;  // executions by each warp: fewer is a prologue, or a reduction's tail
+  constexpr double kAllowance =
+      2;  // of bookkeeping for each useful instruction, as in a plain loop
+  const std::set<std::int32_t> data = data_slots(evidence.launch.program);
+  const auto is_hot = [&](Seen seen) {
+    return static_cast<double>(seen.habit.executions) >= kHot * evidence.warps();
+  };
+  const auto is_useful = [&](Seen seen) {
+    return is_access(seen.op) || seen.op.origin->type().is_float() ||
+           data.contains(seen.op.results[0].offset) || data.contains(seen.op.guard.offset);
+  };
+  const auto bookkeeping = [&](Seen seen) {
+    return is_hot(seen) && !is_useful(seen) ? seen.count(kInstructions) : 0;
+  };
+  const double useful = evidence.sum([&](Seen seen) {
+    return is_hot(seen) && is_useful(seen) ? static_cast<double>(seen.habit.executions) : 0;
+  });
+  const double share =
+      (evidence.sum(bookkeeping) - kAllowance * useful) / 4 / evidence.cycles.total();
+  if (useful == 0 || share < 0.25) return;
+  found.push_back({"index-overhead", &evidence.most(bookkeeping), share,
+                   fmt::format("The loop spends about {:.1f} instructions on indices, guards and "
+                               "branches for each one that loads, stores or "
+                               "computes. A plain loop spends 1 or 2.",
+                               evidence.sum(bookkeeping) / useful),
+                   "Move tests out of the loop, use int indices, and avoid / and % in it."});
+}
+
+// A kernel that works on doubles throughout means to.
+void find_fp64(const Evidence& evidence, Slownesses& found) {
+  const auto cost = [](Seen seen) {
+    return seen.tally[kInstructions] > 0 && seen.op.origin->has("f64") && !is_access(seen.op)
+               ? seen.cycles.issue
+               : 0;
+  };
+  const auto cost_if = [&](bool (*holds)(const ptx::Instruction&)) {
+    return evidence.sum([&](Seen seen) {
+      return seen.tally[kInstructions] > 0 && holds(*seen.op.origin) ? seen.cycles.issue : 0;
+    });
+  };
+  const double converting = cost_if(
+      [](const ptx::Instruction& i) { return i.opcode == "cvt" && i.has("f64") && i.has("f32"); });
+  const double computing = cost_if([](const ptx::Instruction& i) {
+    return i.has("f64") && i.opcode != "cvt" && i.opcode != "st" && i.opcode != "ld";
+  });
+  const double loading = cost_if([](const ptx::Instruction& i) {
+    return i.has("f64") && i.opcode == "ld" && i.space() == ptx::Space::kGlobal;
+  });
+  if (converting == 0 || computing == 0 || loading > 0) return;
+  found.push_back({"fp64", &evidence.most(cost), evidence.sum(cost) / evidence.cycles.total(),
+                   fmt::format("The data is float, and this converts it to double to compute. That "
+                               "is {:.0f}% of the instructions' cost on an H100, "
+                               "and far more on a gaming card.",
+                               100 * evidence.sum(cost) / evidence.cycles.issue),
+                   "Use float variables, constants such as 0.5F, and functions such as sqrtf."});
+}
+
+}  // namespace warpwise::analysis

@@ -1,0 +1,122 @@
+// Tells the grader what a launch counted and found.
+#include <algorithm>
+
+#include "runner/serve.hpp"
+#include "runner/simulated/card.hpp"
+#include "sim/model.hpp"
+
+namespace warpwise::simulated {
+namespace {
+
+Location location(const Kernel& kernel, ptx::SourceLine line) {
+  const std::map<int, std::string>& files = kernel.module->image->module().files;
+  const auto file = files.find(line.file);
+  return {file == files.end() ? "" : file->second, line.line};
+}
+
+void add_to(Counters& counters, const analysis::Tally& tally) {
+  for (std::size_t i = 0; i < tally.size(); ++i)
+    counters[std::string(analysis::kCounterNames[i])] += tally[i];
+}
+
+void add_lines(LaunchProfile& profile, const Kernel& kernel, const analysis::Evidence& evidence) {
+  std::map<ptx::SourceLine, std::pair<analysis::Tally, double>> lines;
+  for (const analysis::OpEvidence& seen : evidence.ops) {
+    if (seen.tally[analysis::kInstructions] == 0) continue;
+    auto& [tally, cost] = lines[seen.op.line];
+    for (std::size_t i = 0; i < tally.size(); ++i) tally[i] += seen.tally[i];
+    cost += seen.cycles.total();
+  }
+  add_to(profile.counters, {});
+  for (const auto& [line, totals] : lines) {
+    add_to(profile.counters, totals.first);
+    add_to(
+        profile.lines.emplace_back(LineProfile{location(kernel, line), {}, totals.second}).counters,
+        totals.first);
+  }
+}
+
+LaunchProfile profile_of(const Kernel& kernel, const sim::Outcome& outcome,
+                         const analysis::Evidence& evidence) {
+  const sim::Launch& launch = evidence.launch;
+  const auto threads = static_cast<int>(sim::volume(launch.block));
+  const int resident_threads =
+      blocks_on_one_sm(kernel, threads, launch.dynamic_shared) * ((threads + 31) / 32 * 32);
+  const analysis::Cycles& cycles = evidence.cycles;
+  LaunchProfile profile{
+      .kernel = sim::source_name(kernel.name),
+      .grid = launch.grid,
+      .block = launch.block,
+      .sampled = outcome.sampled,
+      .cut_short = outcome.stop != sim::Stop::kNone,
+      .blocks_run = outcome.blocks_run,
+      .work = outcome.work,
+      .registers = kernel.resources.registers,
+      .spill_bytes = kernel.resources.spill_bytes,
+      .shared_bytes = static_cast<int>(launch.program.shared_bytes + launch.dynamic_shared),
+      .occupancy_percent = 100 * resident_threads / sim::model::kThreadsOnSm,
+      .memory_bound = std::max({cycles.on_chip, cycles.memory, cycles.atomics}) > cycles.issue};
+  add_lines(profile, kernel, evidence);
+  return profile;
+}
+
+Finding finding_for(const Kernel& kernel, const sim::Fault& fault) {
+  const bool is_error = !fault.is_warning && fault.stop != sim::Stop::kUnsupported;
+  Finding finding{.kind = fault.kind,
+                  .severity = is_error ? Severity::kError : Severity::kWarning,
+                  .where = location(kernel, fault.line),
+                  .message = fault.message,
+                  .advice = fault.advice,
+                  .figure = {.parties = fault.parties}};
+  for (const ptx::SourceLine line : fault.related)
+    finding.related.push_back(location(kernel, line));
+  return finding;
+}
+
+Finding finding_for(const Kernel& kernel, const analysis::Slowness& slowness,
+                    const analysis::Evidence& evidence) {
+  Finding finding{.kind = slowness.kind,
+                  .severity = Severity::kWarning,
+                  .message = slowness.message,
+                  .advice = slowness.advice,
+                  .cost_share = slowness.share,
+                  .cost = slowness.share * evidence.cycles.total()};
+  if (slowness.at == nullptr) return finding;
+  finding.where = location(kernel, slowness.at->op.line);
+  if (!slowness.shows_addresses) return finding;
+
+  const sim::Access& access = slowness.at->habit.example;
+  const std::uint64_t origin = slowness.at->array == nullptr ? 0 : slowness.at->array->address;
+  finding.figure = {.bytes = static_cast<int>(access.bytes),
+                    .is_shared = access.space == ptx::Space::kShared};
+  for (unsigned lane = 0; lane < sim::kLanes; ++lane) {
+    finding.figure.addresses.push_back(
+        sim::has_lane(access.lanes, lane)
+            ? static_cast<std::int64_t>(access.addresses[lane] - origin)
+            : -1);
+  }
+  return finding;
+}
+
+}  // namespace
+
+void Card::publish(const Kernel& kernel, const sim::Outcome& outcome,
+                   const analysis::Evidence& evidence) {
+  send({.kind = Reply::Kind::kLaunched, .profile = profile_of(kernel, outcome, evidence)});
+  // Reading what was never written is often only the result of another fault, so it comes last.
+  for (const bool is_last : {false, true}) {
+    for (const sim::Fault& fault : outcome.faults) {
+      if ((fault.kind == "uninitialized-read") == is_last) report(finding_for(kernel, fault));
+    }
+  }
+
+  // Of a block that was cut short for its length, all that is certain is what it did over and over.
+  if (outcome.stop != sim::Stop::kNone && outcome.stop != sim::Stop::kEndless) return;
+  for (const analysis::Slowness& slowness : analysis::diagnose(evidence)) {
+    const bool is_certain = outcome.stop == sim::Stop::kNone || slowness.kind == "redundant-work" ||
+                            slowness.kind == "low-parallelism";
+    if (is_certain) report(finding_for(kernel, slowness, evidence));
+  }
+}
+
+}  // namespace warpwise::simulated
