@@ -7,38 +7,112 @@ namespace warpwise::analysis {
 
 using Kind = sim::Access::Kind;
 
-void Counting::on_block(sim::Block& block) { weight_ = block.assignment().weight; }
+namespace {
+
+// Makes the lanes that take no part repeat the address of one that does.
+void fill_idle_lanes(sim::Access& access) {
+  const std::uint64_t address = access.addresses[sim::first_lane(access.lanes)];
+  sim::for_lanes(~access.lanes, [&](unsigned lane) { access.addresses[lane] = address; });
+}
+
+}  // namespace
+
+void Counting::on_block(sim::Block& block) {
+  if (rewrites_.empty()) rewrites_ = rewrites(block.launch().program);
+  end_loop();
+  weight_ = block.assignment().weight;
+}
 
 void Counting::on_instruction(const sim::Event& event) {
   const MachineCost& cost = costs_[event.pc];
+  const Rewrite& rewrite = rewrites_[event.pc];
   if (cost.instructions == 0) return;
+  if (rewrite.ends_turn) {
+    ++turn_;
+    if (event.executed == 0) end_loop();
+  }
+  if (!rewrite.bytes.empty()) {
+    if (rewrite.loop && turn_ == 0) measure_loop(*rewrite.loop, event);
+    const std::size_t cycle = rewrite.bytes.size();
+    const unsigned bytes = rewrite.bytes[cycle == 1 ? 0 : turn_ % cycle];
+    if (bytes == 0) return;
+    for (const sim::Access& access : event.accesses) {
+      if (is_ragged_) {
+        count_or_put_off(access, bytes, event.pc);
+      } else {
+        count_access(access, bytes, event.pc);
+      }
+    }
+  } else {
+    for (const sim::Access& access : event.accesses) count_access(access, access.bytes, event.pc);
+  }
   Tally& tally = tallies_[event.pc];
   tally[kInstructions] += weight_ * cost.instructions;
   tally[kBusyLanes] += weight_ * cost.instructions * sim::count_lanes(event.active);
   if (cost.multiplies != 0)
     tally[kMultiplies] += weight_ * cost.multiplies * sim::count_lanes(event.executed);
-  for (const sim::Access& access : event.accesses) count_access(access, cost, tally);
 }
 
-void Counting::count_access(const sim::Access& access, const MachineCost& cost,
-                            Tally& tally) const {
+void Counting::measure_loop(const OpenLoop& loop, const sim::Event& event) {
+  const sim::Registers& registers = event.warp.registers();
+  const std::int64_t stride = std::abs(std::int64_t{loop.step});
+  sim::for_lanes(event.active, [&](unsigned lane) {
+    const std::int64_t gap = static_cast<std::int32_t>(registers.get(loop.bound, lane) -
+                                                       registers.get(loop.counter, lane));
+    const std::int64_t distance = (loop.step > 0 ? gap : -gap) + (loop.steps_first ? stride : 0);
+    turns_[lane] =
+        static_cast<std::uint64_t>((std::max<std::int64_t>(distance, 1) - 1) / stride + 1);
+    is_ragged_ |= turns_[lane] != turns_[sim::first_lane(event.active)];
+  });
+}
+
+// The turns that a lane has left over come after the others' whole groups: a pair, and then one.
+void Counting::count_or_put_off(const sim::Access& access, unsigned bytes, std::uint32_t pc) {
+  sim::Access now = access;
+  sim::for_lanes(access.lanes, [&](unsigned lane) {
+    const std::uint64_t left_over = turns_[lane] % kTurnsTogether;
+    if (turn_ < turns_[lane] - left_over) return;
+    const std::uint64_t place = left_over == 1 ? 2 : turn_ % kTurnsTogether;
+    const auto [later, is_new] = put_off_.try_emplace({pc, access.space, place}, access);
+    later->second.bytes = bytes;
+    later->second.lanes = (is_new ? 0 : later->second.lanes) | sim::kLaneBit[lane];
+    later->second.addresses[lane] = access.addresses[lane];
+    now.lanes &= ~sim::kLaneBit[lane];
+  });
+  if (now.lanes == 0) return;
+  fill_idle_lanes(now);
+  count_access(now, bytes, pc);
+}
+
+void Counting::end_loop() {
+  for (auto& [place, access] : put_off_) {
+    fill_idle_lanes(access);
+    count_access(access, access.bytes, std::get<0>(place));
+  }
+  put_off_.clear();
+  turn_ = 0;
+  is_ragged_ = false;
+}
+
+void Counting::count_access(const sim::Access& access, unsigned bytes, std::uint32_t pc) {
+  Tally& tally = tallies_[pc];
+  const std::uint64_t times = weight_ * rewrites_[pc].copies;
   const bool is_load = access.kind == Kind::kLoad;
   if (access.space == ptx::Space::kShared && access.kind != Kind::kAtomic) {
-    const unsigned bytes = std::max(access.bytes, cost.merged_bytes);
-    tally[is_load ? kSharedLoadRequests : kSharedStoreRequests] += weight_;
+    tally[is_load ? kSharedLoadRequests : kSharedStoreRequests] += times;
     tally[is_load ? kSharedLoadWavefronts : kSharedStoreWavefronts] +=
-        weight_ * wavefronts(access.addresses, access.lanes, bytes, is_load);
+        times * wavefronts(access.addresses, access.lanes, bytes, is_load);
   }
   if (access.space != ptx::Space::kGlobal) return;
   if (access.kind == Kind::kAtomic) {
-    tally[kGlobalAtomics] += weight_ * sim::count_lanes(access.lanes);
+    tally[kGlobalAtomics] += times * sim::count_lanes(access.lanes);
     return;
   }
   const Footprint touched = footprint(access.addresses);
-  tally[is_load ? kGlobalLoadRequests : kGlobalStoreRequests] += weight_;
-  tally[is_load ? kGlobalLoadSectors : kGlobalStoreSectors] += weight_ * touched.sectors;
-  tally[kGlobalLines] += weight_ * touched.lines;
-  tally[kGlobalWords] += weight_ * ((access.bytes + 3) / 4);
+  tally[is_load ? kGlobalLoadRequests : kGlobalStoreRequests] += times;
+  tally[is_load ? kGlobalLoadSectors : kGlobalStoreSectors] += times * touched.sectors;
+  tally[kGlobalLines] += times * touched.lines;
+  tally[kGlobalWords] += times * ((bytes + 3) / 4);
 }
 
 }  // namespace warpwise::analysis

@@ -2,7 +2,10 @@
 /// The observer that counts.
 #pragma once
 
+#include <map>
+
 #include "analysis/machine_cost.hpp"
+#include "analysis/merging.hpp"
 #include "analysis/tally.hpp"
 #include "sim/observer.hpp"
 
@@ -22,11 +25,21 @@ class Counting final : public sim::Observer {
   [[nodiscard]] const std::vector<Tally>& tallies() const { return tallies_; }
 
  private:
-  void count_access(const sim::Access& access, const MachineCost& cost, Tally& tally) const;
+  void count_access(const sim::Access& access, unsigned bytes, std::uint32_t pc);
+  void measure_loop(const OpenLoop& loop, const sim::Event& event);
+  void count_or_put_off(const sim::Access& access, unsigned bytes, std::uint32_t pc);
+  void end_loop();
 
   const std::vector<MachineCost>& costs_;
   std::vector<Tally> tallies_;
+  std::vector<Rewrite> rewrites_;
   std::uint64_t weight_ = 1;
+
+  // A warp runs an unrolled loop to its end before anything else runs.
+  std::uint64_t turn_ = 0;
+  bool is_ragged_ = false;  // whether its lanes differ in their turns
+  sim::PerLane<std::uint64_t> turns_{};
+  std::map<std::tuple<std::uint32_t, ptx::Space, std::uint64_t>, sim::Access> put_off_;
 };
 
 }  // namespace warpwise::analysis

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <tuple>
 
 #include "sim/program.hpp"
 
@@ -35,6 +36,47 @@ class LowBitsOfSlots {
 
   std::map<std::int32_t, std::uint64_t> constants_;
   std::map<std::int32_t, LowBits> known_;
+};
+
+/// A value as something unknown plus a constant. Two with one term are a known distance apart.
+struct Sum {
+  unsigned term = 0;        ///< Names the unknown part; 0 if there is none.
+  std::int64_t offset = 0;  ///< The constant.
+
+  /// Orders by term, and then by offset.
+  auto operator<=>(const Sum&) const = default;
+};
+
+/// Follows a program's integer arithmetic, one Op after another, to see each register as a Sum.
+class Sums {
+ public:
+  /// Starts at the first Op.
+  explicit Sums(const sim::Program& program);
+
+  /// What `slot` holds at present.
+  Sum of(sim::Slot slot);
+  /// What is known of the end of `sum`.
+  [[nodiscard]] LowBits low_bits(Sum sum) const;
+  /// Takes in what `op` writes.
+  void follow(const sim::Op& op);
+  /// Forgets the registers that have several writers, as at a place that branches lead to.
+  void forget_variables();
+  /// Makes `slot` unknown: it is `start` plus any multiple of `step`.
+  void let_vary(sim::Slot slot, Sum start, std::int64_t step);
+
+ private:
+  Sum new_term(LowBits bits);
+  Sum add(Sum a, Sum b);
+  Sum scale(Sum a, std::int64_t factor);
+  Sum unknown_result(const sim::Op& op, Sum a, Sum b);
+  std::optional<Sum> result_of(const sim::Op& op);
+
+  LowBitsOfSlots slots_;
+  std::map<std::int32_t, int> writers_;
+  std::map<std::int32_t, Sum> values_;
+  std::vector<LowBits> terms_;
+  std::map<std::tuple<const sim::Op*, Sum, Sum>, Sum> repeats_;
+  std::map<std::tuple<char, unsigned, std::int64_t>, unsigned> made_;  // by operator and operands
 };
 
 }  // namespace warpwise::analysis

@@ -1,0 +1,38 @@
+/// @file
+/// How the accesses that ptxas writes differ from those in the PTX.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "sim/program.hpp"
+
+namespace warpwise::analysis {
+
+/// How many turns of a loop with no fixed length ptxas puts together.
+inline constexpr unsigned kTurnsTogether = 4;
+
+/// A loop with no fixed length that ptxas unrolls. Each lane takes its turns four at a time, then
+/// two, then one, so lanes that differ in length make their last accesses at other times.
+struct OpenLoop {
+  sim::Slot counter;  ///< It changes by `step` in each turn.
+  sim::Slot bound;    ///< The loop ends when the counter gets here.
+  int step = 0;       ///< Never 0.
+  /// Whether the counter has already changed at the turn's first access.
+  bool steps_first = false;
+};
+
+/// What becomes of one Op.
+struct Rewrite {
+  /// The access's width in each of a cycle of its loop's turns; 0 where it is a part of another.
+  /// Empty if the Op is no access.
+  std::vector<unsigned> bytes{};
+  unsigned copies = 1;             ///< A vector load with a gap in what is used becomes two.
+  bool ends_turn = false;          ///< It is the branch of a loop that ptxas unrolls.
+  std::optional<OpenLoop> loop{};  ///< For the first access of such a loop.
+};
+
+/// One for each of the program's Ops.
+std::vector<Rewrite> rewrites(const sim::Program& program);
+
+}  // namespace warpwise::analysis
