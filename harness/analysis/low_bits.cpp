@@ -37,6 +37,11 @@ LowBits exactly(std::int64_t value) { return low(kTracked, static_cast<std::uint
 // Shared addresses have 32 bits, and arithmetic on them wraps round.
 std::int64_t wrapped(std::int64_t value) { return static_cast<std::int32_t>(value); }
 
+// Once a variable's address is in a register, ptxas remembers only its alignment.
+bool takes_address(const sim::Op& op) {
+  return op.origin->opcode == "mov" && op.origin->operands.back().kind == ptx::Operand::Kind::kName;
+}
+
 std::map<std::int32_t, int> count_writers(const sim::Program& program) {
   std::map<std::int32_t, int> writers;
   for (const sim::Op& op : program.ops) {
@@ -89,6 +94,7 @@ std::optional<LowBits> LowBitsOfSlots::result_of(const sim::Op& op) const {
   const LowBits b = of(op.sources[1]);
   const std::string& opcode = op.origin->opcode;
   if (op.origin->has("hi")) return LowBits{};
+  if (takes_address(op)) return either(a, a);
   if (opcode == "mov" || opcode == "cvt" || opcode == "cvta") return a;
   if (opcode == "add") return sum(a, b);
   if (opcode == "sub") return sum(a, low(b.count, 0 - b.value));
@@ -114,6 +120,12 @@ Sum Sums::of(sim::Slot slot) {
   return found->second;
 }
 
+Sum Sums::address_in(sim::Slot slot) {
+  const Sum value = of(slot);
+  const auto variable = variables_.find(value.term);
+  return variable == variables_.end() ? value : Sum{0, variable->second + value.offset};
+}
+
 LowBits Sums::low_bits(Sum value) const { return sum(terms_[value.term], exactly(value.offset)); }
 
 void Sums::follow(const sim::Op& op) {
@@ -135,6 +147,13 @@ void Sums::let_vary(sim::Slot slot, Sum start, std::int64_t step) {
 Sum Sums::new_term(LowBits bits) {
   terms_.push_back(bits);
   return {static_cast<unsigned>(terms_.size() - 1), 0};
+}
+
+Sum Sums::variable_at(std::int64_t address) {
+  unsigned& term = made_[{'&', 0, address}];
+  if (term == 0) term = new_term({zeros(exactly(address)), 0}).term;
+  variables_[term] = address;
+  return {term, 0};
 }
 
 Sum Sums::add(Sum a, Sum b) {
@@ -170,6 +189,7 @@ std::optional<Sum> Sums::result_of(const sim::Op& op) {
   if (op.origin->type().is_float() || op.origin->type().bits != 32) return {};
   const Sum a = of(op.sources[0]);
   const Sum b = of(op.sources[1]);
+  if (takes_address(op) && a.term == 0) return variable_at(a.offset);
   if (opcode == "mov" && !op.sources[1] && !op.scalar) return a;
   if (opcode == "add" && !op.scalar) return add(a, b);
   if (opcode == "sub" && !op.scalar) return add(a, scale(b, -1));

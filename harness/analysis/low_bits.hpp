@@ -55,8 +55,10 @@ class Sums {
 
   /// What `slot` holds at present.
   Sum of(sim::Slot slot);
-  /// What is known of the end of `sum`.
-  [[nodiscard]] LowBits low_bits(Sum sum) const;
+  /// The same as of(), but a variable's address with no index in it is a constant.
+  Sum address_in(sim::Slot slot);
+  /// What is known of the end of `value`.
+  [[nodiscard]] LowBits low_bits(Sum value) const;
   /// Takes in what `op` writes.
   void follow(const sim::Op& op);
   /// Forgets the registers that have several writers, as at a place that branches lead to.
@@ -66,6 +68,7 @@ class Sums {
 
  private:
   Sum new_term(LowBits bits);
+  Sum variable_at(std::int64_t address);
   Sum add(Sum a, Sum b);
   Sum scale(Sum a, std::int64_t factor);
   Sum unknown_result(const sim::Op& op, Sum a, Sum b);
@@ -75,6 +78,7 @@ class Sums {
   std::map<std::int32_t, int> writers_;
   std::map<std::int32_t, Sum> values_;
   std::vector<LowBits> terms_;
+  std::map<unsigned, std::int64_t> variables_;  // the terms that are variables' addresses
   std::map<std::tuple<const sim::Op*, Sum, Sum>, Sum> repeats_;
   std::map<std::tuple<char, unsigned, std::int64_t>, unsigned> made_;  // by operator and operands
 };

@@ -235,7 +235,7 @@ class Rewriter {
 
   void add_access(std::size_t pc, std::size_t turn, std::int64_t skipped) {
     const Op& op = ops_[pc];
-    Sum address = sums_.of(op.sources[0]);
+    Sum address = sums_.address_in(op.sources[0]);
     address.offset += op.offset + skipped;
     if (address.term == 0) address.offset = packed(program_, address.offset);
     const bool is_load = is(op, "ld");

@@ -1,0 +1,1 @@
+warpwise_tests(ptx SOURCES control_flow_test.cpp parser_test.cpp USES warpwise_ptx)
