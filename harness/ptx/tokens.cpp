@@ -30,6 +30,7 @@ std::size_t token_length(std::string_view text) {
     const bool is_exponent_sign = (c == '-' || c == '+') && length > 0 &&
                                   (text[length - 1] | 0x20) == 'e' &&
                                   is_decimal_float(text.substr(0, length));
+    if (length > 0 && c == '.' && text.front() == '.') break;  // `.reg.b32` is two directives
     if (length > 0 && text.substr(length, 2) == "::") {
       length += 2;
     } else if (is_word_character(c) || is_exponent_sign) {

@@ -9,6 +9,8 @@ std::optional<Type> type_named(std::string_view name) {
   if (name == "pred") return ptx::kPredicate;
   if (name == "f16x2") return Type{kFloat, 32, true};
   if (name == "bf16x2") return Type{kBfloat, 32, true};
+  if (name == "u16x2") return Type{kUnsigned, 32, true};
+  if (name == "s16x2") return Type{kSigned, 32, true};
   if (name == "bf16") return Type{kBfloat, 16};
   for (const auto& [letter, kind] :
        {std::pair{'b', kBits}, {'u', kUnsigned}, {'s', kSigned}, {'f', kFloat}}) {

@@ -1,0 +1,1 @@
+warpwise_tests(differential SOURCES differential_test.cpp)

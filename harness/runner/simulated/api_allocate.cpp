@@ -98,6 +98,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
                        : allocation->kind == Allocation::Kind::kManaged ? cudaMemoryTypeManaged
                        : allocation->is_on_host()                       ? cudaMemoryTypeHost
                                                                         : cudaMemoryTypeDevice;
+    if (allocation == nullptr) attributes->device = cudaInvalidDeviceId;
     if (allocation != nullptr) attributes->devicePointer = const_cast<void*>(pointer);
     if (allocation == nullptr || allocation->is_on_host())
       attributes->hostPointer = const_cast<void*>(pointer);

@@ -43,8 +43,19 @@ void move_bytes(std::byte* to, const std::byte* from, size_t size) {
   }
 }
 
+void require_direction(bool holds) {
+  if (!holds) throw ApiError{cudaErrorInvalidMemcpyDirection, "it cannot copy in that direction"};
+}
+
+// A variable is on the device, so a copy has only one way across.
+void require_symbol_direction(cudaMemcpyKind kind, cudaMemcpyKind across) {
+  require_direction(kind == across || kind == cudaMemcpyDeviceToDevice ||
+                    kind == cudaMemcpyDefault);
+}
+
 void copy(Card& card, void* to, const void* from, size_t size, cudaMemcpyKind kind) {
   if (size == 0) return;
+  require_direction(static_cast<unsigned>(kind) <= cudaMemcpyDefault);
   Allocation* target =
       owner(card, to, size, kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice,
             "destination");
@@ -88,9 +99,11 @@ const Allocation& variable(Card& card, const void* symbol) {
       "it needs a `__device__` or `__constant__` variable itself, not its name or address"};
 }
 
-char* address_of(Card& card, const void* symbol) {
+char* address_of(Card& card, const void* symbol, size_t offset = 0) {
+  const Allocation& allocation = variable(card, symbol);
+  require(offset <= allocation.size, "the offset is past the variable's end");
   // NOLINTNEXTLINE(performance-no-int-to-ptr): a device address is only a number.
-  return reinterpret_cast<char*>(variable(card, symbol).address);
+  return reinterpret_cast<char*>(allocation.address + offset);
 }
 
 // Every copy waits for the kernels before it, so it is where their errors show.
@@ -128,7 +141,8 @@ cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t size, size_t offset,
                                cudaMemcpyKind kind) {
   return after_waiting(__func__, [&](Card& card) {
-    copy(card, address_of(card, symbol) + offset, from, size, kind);
+    require_symbol_direction(kind, cudaMemcpyHostToDevice);
+    copy(card, address_of(card, symbol, offset), from, size, kind);
   });
 }
 
@@ -139,8 +153,10 @@ cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t
 
 cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t size, size_t offset,
                                  cudaMemcpyKind kind) {
-  return after_waiting(
-      __func__, [&](Card& card) { copy(card, to, address_of(card, symbol) + offset, size, kind); });
+  return after_waiting(__func__, [&](Card& card) {
+    require_symbol_direction(kind, cudaMemcpyDeviceToHost);
+    copy(card, to, address_of(card, symbol, offset), size, kind);
+  });
 }
 
 cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t size, size_t offset,

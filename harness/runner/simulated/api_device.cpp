@@ -25,6 +25,8 @@ const ErrorText& text_of(cudaError_t error) {
        {"cudaErrorInvalidConfiguration", "invalid configuration argument"}},
       {cudaErrorInvalidPitchValue, {"cudaErrorInvalidPitchValue", "invalid pitch argument"}},
       {cudaErrorInvalidSymbol, {"cudaErrorInvalidSymbol", "invalid device symbol"}},
+      {cudaErrorInvalidMemcpyDirection,
+       {"cudaErrorInvalidMemcpyDirection", "invalid copy direction for memcpy"}},
       {cudaErrorInvalidDeviceFunction,
        {"cudaErrorInvalidDeviceFunction", "invalid device function"}},
       {cudaErrorInvalidDevice, {"cudaErrorInvalidDevice", "invalid device ordinal"}},
@@ -110,9 +112,9 @@ void require_device_0(int device) {
 
 }  // namespace
 
-cudaError_t cudaGetLastError() { return Card::get().last_error(true); }
+cudaError_t cudaGetLastError() { return Card::last_error(true); }
 
-cudaError_t cudaPeekAtLastError() { return Card::get().last_error(false); }
+cudaError_t cudaPeekAtLastError() { return Card::last_error(false); }
 
 const char* cudaGetErrorName(cudaError_t error) { return text_of(error).name; }
 
@@ -129,7 +131,7 @@ cudaError_t cudaGetDevice(int* device) {
 }
 
 cudaError_t cudaSetDevice(int device) {
-  return Card::api(__func__, [&](Card&) { require_device_0(device); });
+  return Card::query(__func__, [&](Card&) { require_device_0(device); });
 }
 
 cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
@@ -150,15 +152,18 @@ cudaError_t cudaDeviceReset() {
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int device) {
-  return Card::api(__func__, [&](Card&) {
+  return Card::query(__func__, [&](Card&) {
     require_device_0(device);
+    require(value != nullptr, "it needs the address of an int to fill in");
+    require(which > 0 && which < cudaDevAttrMax, "there is no such attribute");
     *value = attribute(which);
   });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-  return Card::api(__func__, [&](Card&) {
+  return Card::query(__func__, [&](Card&) {
     require_device_0(device);
+    require(properties != nullptr, "it needs the address of a cudaDeviceProp to fill in");
     cudaDeviceProp& p = *properties = {};
     std::strncpy(p.name, model::kName, sizeof p.name - 1);
     p.totalGlobalMem = model::kMemoryBytes;

@@ -37,8 +37,8 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
 cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
   return Card::api(__func__, [&](Card& card) {
     Kernel& kernel = card.kernel(function);
-    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout)
-      return;  // it only affects timing
+    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout)  // it only affects timing
+      return require(value >= -1 && value <= 100, "a carveout is a percentage");
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
       card.lacks("the attributes of clusters");
     require(

@@ -26,8 +26,11 @@ std::map<Handle*, std::unique_ptr<Handle>>& live() {
 }
 
 template <typename Handle>
-cudaError_t create(const char* name, Handle** handle, const Handle& value) {
+cudaError_t create(const char* name, Handle** handle, const Handle& value,
+                   unsigned unknown_flags = 0) {
   return Card::api(name, [&](Card&) {
+    require(handle != nullptr, "it needs the address of a handle to fill in");
+    require(unknown_flags == 0, "there is no such flag");
     auto made = std::make_unique<Handle>(value);
     *handle = made.get();
     live<Handle>()[*handle] = std::move(made);
@@ -46,6 +49,13 @@ cudaError_t destroy(const char* name, Handle* handle) {
   return Card::api(name, [&](Card&) { live<Handle>().erase(&checked(handle)); });
 }
 
+cudaError_t wait_for(const char* name, cudaEvent_t event) {
+  return Card::api(name, [&](Card& card) {
+    checked(event);
+    card.synchronize();
+  });
+}
+
 cudaError_t wait(const char* name) {
   return Card::api(name, [](Card& card) { card.synchronize(); });
 }
@@ -57,11 +67,17 @@ cudaError_t cudaDeviceSynchronize() { return wait(__func__); }
 cudaError_t cudaStreamCreate(cudaStream_t* stream) { return create(__func__, stream, {0}); }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
-  return create(__func__, stream, {flags});
+  return create(__func__, stream, {flags}, flags & ~unsigned{cudaStreamNonBlocking});
 }
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int /*priority*/) {
-  return create(__func__, stream, {flags});
+  return cudaStreamCreateWithFlags(stream, flags);
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
+  const bool is_built_in =
+      stream == nullptr || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
+  return Card::api(__func__, [&](Card&) { *flags = is_built_in ? 0 : checked(stream).flags; });
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
@@ -92,7 +108,9 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
 cudaError_t cudaEventCreate(cudaEvent_t* event) { return create(__func__, event, {true}); }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
-  return create(__func__, event, {(flags & cudaEventDisableTiming) == 0});
+  constexpr unsigned kKnown =
+      cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess;
+  return create(__func__, event, {(flags & cudaEventDisableTiming) == 0}, flags & ~kKnown);
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) { return destroy(__func__, event); }
@@ -101,9 +119,9 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t /*stream*/) {
   return Card::api(__func__, [&](Card&) { checked(event).is_recorded = true; });
 }
 
-cudaError_t cudaEventSynchronize(cudaEvent_t /*event*/) { return wait(__func__); }
+cudaError_t cudaEventSynchronize(cudaEvent_t event) { return wait_for(__func__, event); }
 
-cudaError_t cudaEventQuery(cudaEvent_t /*event*/) { return wait(__func__); }
+cudaError_t cudaEventQuery(cudaEvent_t event) { return wait_for(__func__, event); }
 
 // The simulator does not know how long a card would take, and does not make a time up.
 cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t stop) {

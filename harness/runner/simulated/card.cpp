@@ -23,9 +23,15 @@ Card& Card::get() {
 }
 
 cudaError_t Card::api(const char* name, const std::function<void(Card&)>& body) {
+  return query(name, [&](Card& card) {
+    if (card.sticky_ != cudaSuccess) throw ApiError{card.sticky_};
+    body(card);
+  });
+}
+
+cudaError_t Card::query(const char* name, const std::function<void(Card&)>& body) {
   Card& card = get();
   const std::lock_guard lock(card.mutex_);
-  if (card.sticky_ != cudaSuccess) return last_error_of_thread = card.sticky_;
   ApiError error{cudaErrorMemoryAllocation,
                  "the host has no memory left to stand in for the GPU's"};
   try {
@@ -45,8 +51,6 @@ cudaError_t Card::api(const char* name, const std::function<void(Card&)>& body) 
 }
 
 cudaError_t Card::last_error(bool take) {
-  const std::lock_guard lock(mutex_);
-  if (sticky_ != cudaSuccess) return sticky_;
   return take ? std::exchange(last_error_of_thread, cudaSuccess) : last_error_of_thread;
 }
 

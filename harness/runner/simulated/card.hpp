@@ -47,8 +47,11 @@ class Card {
 
   /// Runs the body of the API function `name`, with CUDA's rules for errors.
   static cudaError_t api(const char* name, const std::function<void(Card&)>& body);
-  /// The calling thread's last error, which `take` resets unless it is sticky.
-  cudaError_t last_error(bool take);
+  /// The same, for a function that only asks about the device, and so outlives a kernel's error.
+  static cudaError_t query(const char* name, const std::function<void(Card&)>& body);
+  /// The calling thread's last error, which `take` resets. A sticky one is back after the next
+  /// call.
+  static cudaError_t last_error(bool take);
   /// What a call that waits for the GPU does: it shows printed text, and a kernel's error.
   void synchronize();
   /// Forgets all errors.

@@ -68,11 +68,16 @@ void shift(Decoder& d) {
   d.emit(run, d.result(type), {d.source(1, type), d.source(2, kU32)});
 }
 
+// A count of bits in a word, which `.clamp` stops at 32 and `.wrap` takes modulo 32.
+U64 limited(U64 count, bool clamps) { return clamps ? std::min<U64>(count, 32) : count & 31; }
+
+bool take_clamp(Decoder& d) { return d.take_any({"clamp", "wrap"}) == "clamp"; }
+
 void funnel_shift(Decoder& d) {
   const bool is_left = d.take_any({"l", "r"}) == "l";
-  const bool clamps = d.take_any({"clamp", "wrap"}) == "clamp";
+  const bool clamps = take_clamp(d);
   d.emit_scalar(d.take_type(), 3, [=](const Values& v) {
-    const U64 by = clamps ? std::min<U64>(v.c, 32) : v.c & 31;
+    const U64 by = limited(v.c, clamps);
     const U64 pair = v.b << 32 | v.a;
     return is_left ? pair << by >> 32 : pair >> by;
   });
@@ -90,11 +95,22 @@ void lookup_table(Decoder& d) {
   });
 }
 
+// A named mode is four selectors, of which the last operand picks one. 0 if there is no mode.
+U64 take_selectors(Decoder& d) {
+  if (d.take("f4e")) return 0x6543'5432'4321'3210;
+  if (d.take("b4e")) return 0x0123'7012'6701'5670;
+  if (d.take("rc8")) return 0x3333'2222'1111'0000;
+  if (d.take("ecl")) return 0x3333'3222'3211'3210;
+  if (d.take("ecr")) return 0x3210'2210'1110'0000;
+  return d.take("rc16") ? 0x3232'1010'3232'1010 : 0;
+}
+
 void permute_bytes(Decoder& d) {
-  d.emit_scalar(d.take_type(), 3, [](const Values& v) {
+  d.emit_scalar(d.take_type(), 3, [selectors = take_selectors(d)](const Values& v) {
+    const U64 selector = selectors == 0 ? v.c : selectors >> 16 * (v.c & 3);
     U64 bytes = 0;
     for (unsigned i = 0; i < 4; ++i) {
-      const U64 choice = v.c >> 4 * i;
+      const U64 choice = selector >> 4 * i;
       const U64 byte = (v.b << 32 | v.a) >> 8 * (choice & 7) & 0xFF;
       bytes |= ((choice & 8) != 0 ? (byte >> 7) * 0xFF : byte) << 8 * i;  // or its sign, spread out
     }
@@ -103,6 +119,20 @@ void permute_bytes(Decoder& d) {
 }
 
 U64 low_bits(U64 count) { return count >= 64 ? ~0ULL : (1ULL << count) - 1; }
+
+void extend_low_bits(Decoder& d) {
+  const Type type = d.take_type();
+  d.emit_scalar(type, 2, [type, clamps = take_clamp(d)](const Values& v) {
+    const auto bits = static_cast<unsigned>(limited(v.b, clamps));
+    return bits == 0 ? 0 : extend(v.a, {type.kind, bits});
+  });
+}
+
+void make_mask(Decoder& d) {
+  d.emit_scalar(d.take_type(), 2, [clamps = take_clamp(d)](const Values& v) {
+    return low_bits(limited(v.b, clamps)) << limited(v.a, clamps);
+  });
+}
 
 // For those whose result is 32 bits wide, whatever their source is.
 void count_bits(Decoder& d) {
@@ -164,7 +194,8 @@ void find_nth_set(Decoder& d) {
     const auto nth = static_cast<S32>(v.c);
     if (nth == 0) return v.b < 32 && (v.a >> v.b & 1) != 0 ? v.b : ~0ULL;
     S64 left = std::abs(S64{nth});
-    for (U64 bit = v.b; bit<32; bit += nth> 0 ? 1 : ~0ULL) {
+    const U64 step = nth > 0 ? 1 : ~0ULL;
+    for (U64 bit = v.b; bit < 32; bit += step) {
       if ((v.a >> bit & 1) != 0 && --left == 0) return bit;
     }
     return ~0ULL;
@@ -202,6 +233,8 @@ Family bits_family() {
       {"brev", reverse_bits},
       {"bfe", extract_field},
       {"bfi", insert_field},
+      {"szext", extend_low_bits},
+      {"bmsk", make_mask},
       {"fns", find_nth_set},
   };
 }

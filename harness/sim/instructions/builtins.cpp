@@ -113,7 +113,7 @@ class Printer {
       return host_format(start + (written.ends_with('h') ? "h" : "") + letter, take<S32>());
     if (is_one_of("aAeEfFgG")) return host_format(start + letter, take<double>());
     if (letter == 's') return host_format(start + letter, caller_.string_at(take<U64>()).c_str());
-    if (letter == 'p') return fmt::format("{:#x}", take<U64>());
+    if (letter == 'p') return host_format(start + letter, take<const void*>());
     return letter == '%' ? "%" : written + letter;
   }
 

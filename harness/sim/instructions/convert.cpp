@@ -104,6 +104,13 @@ double integer_to_float(U64 value, Type from, Format to, Rounding rounding) {
   return sum;
 }
 
+// An FP64 NaN keeps its sign and the top of its payload, and becomes quiet.
+U64 narrowed_nan(U64 bits, Format to) {
+  const U64 quiet = 1ULL << (to.fraction_bits - 1);
+  const U64 payload = bits >> (52 - to.fraction_bits) & (quiet - 1);
+  return (bits >> 63) * to.sign() | to.infinity() | quiet | payload;
+}
+
 Scalar conversion(Decoder& d, Type to, Type from) {
   const bool to_whole = d.has("rni") || d.has("rzi") || d.has("rmi") || d.has("rpi");
   const FloatRules rules = FloatRules::take(d);
@@ -133,20 +140,21 @@ Scalar conversion(Decoder& d, Type to, Type from) {
                               to);
     };
   }
+  const double limit = result.widen(result.infinity() - (d.take("satfinite") ? 1 : 0));
   const auto one = [=](U64 bits) {
-    const double value = reading.read(bits, source);
+    const double value = std::clamp(reading.read(bits, source), -limit, limit);
     return writing.write(to_whole ? round_to_integer(value, rules.rounding) : value, result);
   };
   if (to.is_pair) return [=](const Values& v) { return one(v.a) << 16 | one(v.b); };
   if (from.kind == Type::Kind::kBfloat && to == ptx::kF32 && rules.is_plain())
     return [](const Values& v) { return v.a << 16; };
-  if (from == ptx::kF64 && to == ptx::kF32 &&
-      !rules.saturates) {  // the one narrowing that keeps a NaN's payload
+  if (source.is_double() && !result.is_double() && !rules.saturates) {
     return [=](const Values& v) {
-      return std::isnan(source.widen(v.a))
-                 ? (v.a >> 32 & result.sign()) | 0x7FC00000 | (v.a >> 29 & 0x7FFFFF)
-                 : one(v.a);
+      return std::isnan(source.widen(v.a)) ? narrowed_nan(v.a, result) : one(v.a);
     };
+  }
+  if (reading.flushes && result.is_double()) {  // flushing is FP32 arithmetic, which has one NaN
+    return [=](const Values& v) { return one(source.narrow(source.widen(v.a), rules.rounding)); };
   }
   return [=](const Values& v) { return one(v.a); };
 }

@@ -106,9 +106,21 @@ double extreme(const Operands& x) {
   return a_is_less == IsMax ? x.b : x.a;
 }
 
+// `.xorsign.abs` compares magnitudes, and gives the result the sign of a product.
+template <bool IsMax, bool NanWins>
+double extreme_magnitude(const Operands& x) {
+  const double magnitude =
+      extreme<IsMax, NanWins>({std::abs(x.a), std::abs(x.b), 0, x.rounding, x.is_double});
+  return std::signbit(x.a) == std::signbit(x.b) ? magnitude : -magnitude;
+}
+
 template <bool IsMax>
 void minimum_or_maximum(Decoder& d) {
-  arithmetic(d, 2, d.take("NaN") ? extreme<IsMax, true> : extreme<IsMax, false>);
+  const bool nan_wins = d.take("NaN");
+  if (d.take("xorsign") && d.take("abs"))
+    return arithmetic(d, 2,
+                      nan_wins ? extreme_magnitude<IsMax, true> : extreme_magnitude<IsMax, false>);
+  arithmetic(d, 2, nan_wins ? extreme<IsMax, true> : extreme<IsMax, false>);
 }
 
 void copy_sign(Decoder& d) {

@@ -40,7 +40,14 @@ struct FloatRules {
     if (saturates) value = value > 0 ? std::min(value, 1.0) : 0;
     if (rectifies && value <= 0) value = 0;
     const std::uint64_t bits = format.narrow(value, rounding);
-    return flushes ? format.flush(bits) : bits;
+    if (!flushes) return bits;
+    // A card rounds as if the exponent had no floor, and flushes what is then too small. Twice the
+    // value is rounded in just that way, wherever it matters.
+    const std::uint64_t least_normal = 1ULL << format.fraction_bits;
+    const bool is_too_small =
+        (bits & ~format.sign()) == least_normal && !format.is_double() &&
+        (format.narrow(2 * value, rounding) & ~format.sign()) < 2 * least_normal;
+    return is_too_small ? bits & format.sign() : format.flush(bits);
   }
 };
 

@@ -50,10 +50,33 @@ T remainder(T a, T b) {
   return std::is_signed_v<T> && b == static_cast<T>(-1) ? 0 : a % b;
 }
 
+// Calls `combine(a, b)` on the extended values of each `part` of two words, and packs the results.
+template <typename Combine>
+U64 by_parts(const Values& v, Type part, Combine combine) {
+  U64 packed = 0;
+  for (unsigned shift = 0; shift < 32; shift += part.bits) {
+    const S64 result = combine(static_cast<S64>(extend(v.a >> shift, part)),
+                               static_cast<S64>(extend(v.b >> shift, part)));
+    packed |= extend(static_cast<U64>(result), {Type::Kind::kBits, part.bits}) << shift;
+  }
+  return packed;
+}
+
 // The runs are for u32, s32, u64 and s64.
 void emit_by_sign(Decoder& d, const std::array<Op::Run, 4>& runs) {
   const Type type = d.take_type();
   emit_uniform(d, type, 2, runs[(type.bits > 32 ? 2U : 0U) + (type.is_signed() ? 1U : 0U)]);
+}
+
+void minimum_or_maximum(Decoder& d, const std::array<Op::Run, 4>& runs) {
+  if (!d.has("relu") && !d.has("u16x2") && !d.has("s16x2")) return emit_by_sign(d, runs);
+  const Type type = d.take_type();
+  const S64 floor = d.take("relu") ? 0 : INT64_MIN;
+  d.emit_scalar(type, 2, [type, floor, is_max = d.opcode() == "max"](const Values& v) {
+    return by_parts(v, type.element(), [&](S64 a, S64 b) {
+      return std::max(is_max ? std::max(a, b) : std::min(a, b), floor);
+    });
+  });
 }
 
 U64 high_half(U64 a, U64 b, Type type) {
@@ -69,12 +92,14 @@ U64 saturate_s32(S64 value) {
 
 S64 as_s32(U64 value) { return static_cast<S32>(value); }
 
-// result = a + b + carry or a - b - carry, for `add.cc`, `subc`, `madc` and the rest.
+// For `add.cc`, `subc`, `madc` and the rest. A card subtracts by adding ~b and 1, so its flag then
+// means "no borrow". The manual does not say so, but nvcc's 128-bit division relies on it.
 void emit_with_carry(Decoder& d, Type type, Slot a, Slot b, bool subtracts) {
   const Slot carry = d.builder().carry();
-  const Slot carry_in = d.opcode().ends_with('c') ? carry : Slot{};
-  const auto exact = [subtracts](const Values& v) {
-    return subtracts ? U128{v.a} - v.b - v.c : U128{v.a} + v.b + v.c;
+  const Slot carry_in =
+      d.opcode().ends_with('c') ? carry : d.constant(subtracts ? 1 : 0, ptx::kU32);
+  const auto exact = [flip = subtracts ? ~0ULL >> (64 - type.bits) : 0](const Values& v) {
+    return U128{v.a} + (v.b ^ flip) + v.c;
   };
   const Slot total = d.temporary(type);
   d.emit_scalar([exact](const Values& v) { return static_cast<U64>(exact(v)); }, total,
@@ -94,6 +119,11 @@ void add_or_subtract(Decoder& d) {
   const Type type = d.take_type();
   if (uses_carry(d))
     return emit_with_carry(d, type, d.source(1, type), d.source(2, type), subtracts);
+  if (type.is_pair) {
+    require(!subtracts);
+    return d.emit_scalar(
+        type, 2, [type](const Values& v) { return by_parts(v, type.element(), std::plus()); });
+  }
   if (d.take("sat")) {
     return d.emit_scalar(type, 2, [subtracts](const Values& v) {
       return saturate_s32(as_s32(v.a) + (subtracts ? -as_s32(v.b) : as_s32(v.b)));
@@ -139,8 +169,9 @@ void multiply_24(Decoder& d) {
   const Type type = d.take_type();
   const unsigned shift = d.take_any({"lo", "hi"}) == "hi" ? 16 : 0;
   d.emit_scalar(type, d.opcode() == "mad24" ? 3 : 2,
-                [shift, narrow = Type{type.kind, 24}](const Values& v) {
-                  return (extend(v.a, narrow) * extend(v.b, narrow) >> shift) + v.c;
+                [shift, narrow = Type{type.kind, 24}, saturates = d.take("sat")](const Values& v) {
+                  const U64 product = extend(v.a, narrow) * extend(v.b, narrow) >> shift;
+                  return saturates ? saturate_s32(as_s32(product) + as_s32(v.c)) : product + v.c;
                 });
 }
 
@@ -158,6 +189,19 @@ void sum_of_difference(Decoder& d) {
         type.is_signed() ? static_cast<S64>(extend(v.a, type)) < static_cast<S64>(extend(v.b, type))
                          : v.a < v.b;
     return v.c + (is_less ? v.b - v.a : v.a - v.b);
+  });
+}
+
+// Of the video instructions, nvcc still emits only this one, on whole unsigned words.
+void packed_difference(Decoder& d) {
+  for (int i = 0; i < 3; ++i) require(d.take_type() == ptx::kU32);
+  const Type part{Type::Kind::kUnsigned, d.opcode() == "vabsdiff4" ? 8U : 16U};
+  d.emit_scalar(ptx::kU32, 3, [part, adds_up = d.take("add")](const Values& v) {
+    const U64 distances = by_parts(v, part, [](S64 a, S64 b) { return std::abs(a - b); });
+    U64 total = v.c;
+    for (unsigned shift = 0; shift < 32; shift += part.bits)
+      total += extend(distances >> shift, part);
+    return adds_up ? total : distances;
   });
 }
 
@@ -190,6 +234,8 @@ Family integer_family() {
       {"neg", negate_or_absolute},
       {"abs", negate_or_absolute},
       {"sad", sum_of_difference},
+      {"vabsdiff2", packed_difference},
+      {"vabsdiff4", packed_difference},
       {"dp4a", dot_product},
       {"dp2a", dot_product},
       {"div",
@@ -204,13 +250,13 @@ Family integer_family() {
        }},
       {"min",
        [](Decoder& d) {
-         emit_by_sign(d, {lanewise<smaller<U32>>, lanewise<smaller<S32>>, lanewise<smaller<U64>>,
-                          lanewise<smaller<S64>>});
+         minimum_or_maximum(d, {lanewise<smaller<U32>>, lanewise<smaller<S32>>,
+                                lanewise<smaller<U64>>, lanewise<smaller<S64>>});
        }},
       {"max",
        [](Decoder& d) {
-         emit_by_sign(d, {lanewise<larger<U32>>, lanewise<larger<S32>>, lanewise<larger<U64>>,
-                          lanewise<larger<S64>>});
+         minimum_or_maximum(d, {lanewise<larger<U32>>, lanewise<larger<S32>>, lanewise<larger<U64>>,
+                                lanewise<larger<S64>>});
        }},
   };
 }

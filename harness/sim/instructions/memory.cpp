@@ -90,17 +90,22 @@ void store(const Op& op, Warp& warp, Mask mask) {
     warp.accesses[i].unchanged = warp.accesses[i].lanes & ~changed;
 }
 
-// Op::scalar takes the old value, the two operands, and whether the memory is global.
+// Op::scalar takes an element's old value, the two operands, and whether the memory is global.
 void read_modify_write(const Op& op, Warp& warp, Mask mask) {
   const Places places = resolve(op, warp, mask, Access::Kind::kAtomic);
   Registers& registers = warp.registers();
   const U64 is_global = warp.accesses[0].space == Space::kGlobal ? 1 : 0;
+  const unsigned bytes = op.type.bytes();
   for_lanes(places.valid, [&](unsigned lane) {
-    const U64 old = read_bytes(places.pointers[lane], op.type.bytes());
-    const U64 next = op.scalar(
-        {old, registers.get(op.sources[1], lane), registers.get(op.sources[2], lane), is_global});
-    std::memcpy(places.pointers[lane], &next, op.type.bytes());
-    registers.set(op.results[0], lane, old);
+    std::array<U64, 4> old{};
+    for (unsigned i = 0; i < op.count; ++i) {
+      std::byte* place = places.pointers[lane] + i * bytes;
+      old[i] = read_bytes(place, bytes);
+      const U64 next = op.scalar({old[i], registers.get(op.sources[i + 1], lane),
+                                  registers.get(op.sources[2], lane), is_global});
+      std::memcpy(place, &next, bytes);
+    }
+    for (unsigned i = 0; i < op.count; ++i) registers.set(op.results[i], lane, old[i]);
   });
   if (op.results[0]) note_poll(op, warp, places);
 }
@@ -162,6 +167,10 @@ void decode_store(Decoder& d) {
 Scalar float_addition(Type type) {
   return [type, format = Format::of(type)](const Values& v) {
     const FloatRules rules{.flushes = type == ptx::kF32 && v.d != 0};  // only global memory flushes
+    if (format.is_double() && v.d != 0) {  // and it passes an FP64 NaN on without making it quiet
+      if (std::isnan(format.widen(v.b))) return v.b;
+      if (std::isnan(format.widen(v.a))) return v.a;
+    }
     const auto one = [&](unsigned shift) {
       const double a = rules.read(v.a >> shift, format);
       const double b = rules.read(v.b >> shift, format);
@@ -199,9 +208,18 @@ Scalar atomic_operation(Decoder& d, Type type) {
 void decode_atomic(Decoder& d) {
   const std::size_t address_index = d.opcode() == "atom" ? 1 : 0;
   Op op = memory_op(d, read_modify_write, address_index);
-  require(op.count == 1);
-  if (address_index == 1) op.results[0] = d.result(op.type);
-  op.sources[1] = d.source(address_index + 1, op.type);
+  if (address_index == 1) {
+    const std::vector<ptx::Operand> results = d.elements(0);
+    require(results.size() == op.count);
+    for (unsigned i = 0; i < op.count; ++i) op.results[i] = d.result(results[i], op.type);
+  }
+  if (op.count == 1) {
+    op.sources[1] = d.source(address_index + 1, op.type);
+  } else {
+    const std::vector<ptx::Operand> values = d.elements(address_index + 1);
+    require(values.size() == op.count && op.type.is_float());
+    for (unsigned i = 0; i < op.count; ++i) op.sources[i + 1] = d.raw(values[i], op.type);
+  }
   if (d.has("cas")) op.sources[2] = d.source(address_index + 2, op.type);
   op.scalar = atomic_operation(d, op.type);
   d.emit(op);
@@ -221,13 +239,53 @@ void decode_hint(Decoder& d) {
   d.emit(do_nothing, {});
 }
 
+// `cp.async` is a load and a store, done at once, so there is never anything to wait for.
+void decode_asynchronous_copy(Decoder& d) {
+  require(d.take("async"));
+  if (!d.take_any({"commit_group", "wait_group", "wait_all"}).empty()) return decode_hint(d);
+  require(!d.take_any({"ca", "cg"}).empty());
+  d.take_all("L2::");
+  d.take_space();
+  // Bytes past the fourth operand are zeros, and are not read.
+  const ptx::Operand& size = d.operand(2);
+  const ptx::Operand& read_size = d.operand(d.operand_count() - 1);
+  require(size.kind == ptx::Operand::Kind::kInteger && read_size.kind == size.kind);
+  require(size.value <= 16 && std::has_single_bit(size.value) && size.value >= 4);
+  require(read_size.value <= size.value);
+
+  const auto words = static_cast<unsigned>(size.value / 4);
+  Op write{.run = store, .type = ptx::kU32, .count = words, .space = Space::kShared};
+  for (unsigned i = 0; i < words; ++i) write.sources[i + 1] = d.constant(0, ptx::kU32);
+  if (read_size.value != 0) {
+    require(std::has_single_bit(read_size.value));
+    const auto bytes = static_cast<unsigned>(read_size.value);
+    Op read{.run = load,
+            .type = {Type::Kind::kUnsigned, 8 * std::min(bytes, 4U)},
+            .count = (bytes + 3) / 4,
+            .space = Space::kGlobal};
+    for (unsigned i = 0; i < read.count; ++i)
+      write.sources[i + 1] = read.results[i] = d.temporary(ptx::kU32);
+    d.set_address(read, 1);
+    d.emit(read);
+  }
+  d.set_address(write, 0);
+  d.emit(write);
+}
+
 }  // namespace
 
 Family memory_family() {
-  return {{"ld", decode_load},       {"ldu", decode_load},      {"st", decode_store},
-          {"atom", decode_atomic},   {"red", decode_atomic},    {"membar", decode_fence},
-          {"fence", decode_fence},   {"prefetch", decode_hint}, {"prefetchu", decode_hint},
-          {"nanosleep", decode_hint}};
+  return {{"ld", decode_load},
+          {"ldu", decode_load},
+          {"st", decode_store},
+          {"atom", decode_atomic},
+          {"red", decode_atomic},
+          {"membar", decode_fence},
+          {"fence", decode_fence},
+          {"prefetch", decode_hint},
+          {"prefetchu", decode_hint},
+          {"nanosleep", decode_hint},
+          {"cp", decode_asynchronous_copy}};
 }
 
 }  // namespace warpwise::sim

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Records what each program in programs/ prints on a real GPU of compute capability 9.0, for
+# differential_test.cpp to replay. Run it after changing a program, and commit the .txt files.
+set -euo pipefail
+cd "$(dirname "$0")/programs"
+built=$(mktemp -d)
+trap 'rm -rf "$built"' EXIT
+
+record() {
+  local name=$1 runs run
+  nvcc -std=c++20 -arch=sm_90 -O2 -o "$built/$name" "$name.cu"
+  # A program with a line "// Runs: a b" is run once with each of those arguments.
+  read -ra runs <<<"$(sed -n 's|^// Runs: ||p' "$name.cu")"
+  for run in "${runs[@]:-}"; do "$built/$name" ${run:+"$run"}; done >"$name.txt"
+}
+
+jobs=()
+for source in *.cu; do
+  record "${source%.cu}" &
+  jobs+=($!)
+done
+for job in "${jobs[@]}"; do wait "$job"; done
+
+{
+  nvidia-smi --id=0 --query-gpu=name,driver_version --format=csv
+  nvcc --version | grep release
+} >../recorded_on.txt
