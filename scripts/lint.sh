@@ -12,7 +12,21 @@ sources() {
 
 sources '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
 sources '*.sh' .ci/run | xargs -0 shellcheck --external-sources
-sources '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "$build" 2> >(grep -v ' generated\.$' >&2)
+
+# clang-tidy reads the build's batches of files. Its path analyser looks inside a batch only if the
+# name has UnifiedSource in it, and it finds the flags of the original by the folder.
+units=()
+while read -r file; do
+  if [[ $file == */Unity/* ]]; then
+    cp "$file" "${file%/*}/UnifiedSource-${file##*/}"
+    file=${file%/*}/UnifiedSource-${file##*/}
+  fi
+  units+=("$file")
+done < <(sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$build/compile_commands.json")
+cp .clang-tidy "$build/"
+cp tests/.clang-tidy "$build/tests/"
+printf '%s\0' "${units[@]}" tests/ptx/fuzz_parser.cpp |
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "$build" 2> >(grep -v ' generated\.$' >&2)
 
 # An older clang can read CUDA 13 only with its texture support taken out.
 include=$(sed -n 's/^WARPWISE_CUDA_INCLUDE:PATH=//p' "$build/CMakeCache.txt")

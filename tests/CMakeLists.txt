@@ -20,8 +20,10 @@ warpwise_tests(report SOURCES report/json_test.cpp USES warpwise_report)
 warpwise_tests(course SOURCES course/course_test.cpp USES warpwise_course)
 warpwise_tests(problems SOURCES problems/compare_test.cpp USES warpwise_problems)
 warpwise_tests(runner SOURCES runner/host_arrays_test.cpp USES warpwise_runner)
-warpwise_tests(grader SOURCES grader/compile_test.cpp grader/speed_test.cpp USES warpwise_grader)
-warpwise_tests(render SOURCES render/terminal_report_test.cpp USES warpwise_render)
+warpwise_tests(grader SOURCES grader/compile_test.cpp grader/simulated_test.cpp grader/speed_test.cpp
+  USES warpwise_grader)
+warpwise_tests(render SOURCES render/html_report_test.cpp render/terminal_report_test.cpp
+  USES warpwise_render)
 warpwise_tests(cli SOURCES cli/cli_test.cpp)
 warpwise_tests(bench SOURCES bench/pages_test.cpp USES warpwise_bench)
 warpwise_tests(book SOURCES book/book_test.cpp USES warpwise_grader)
@@ -29,9 +31,10 @@ warpwise_tests(book SOURCES book/book_test.cpp USES warpwise_grader)
 warpwise_cuda_object(hog_object grader/hog.cu)
 warpwise_program(hog SOURCES ${hog_object} USES ${WARPWISE_CUDART})
 set_target_properties(hog PROPERTIES LINKER_LANGUAGE CXX)
-warpwise_tests(gpu SOURCES grader/gpu_test.cpp USES warpwise_grader
-  PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
-add_dependencies(test-gpu hog)
+warpwise_tests(gpu SOURCES grader/gpu_test.cpp USES warpwise_grader PROPERTIES LABELS gpu)
+warpwise_tests(busy-gpu SOURCES grader/busy_gpu_test.cpp USES warpwise_grader
+  PROPERTIES LABELS gpu RUN_SERIAL ON)
+add_dependencies(test-busy-gpu hog)
 
 add_test(NAME Setup COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/scripts/setup_test.sh")
 add_subdirectory(sim)

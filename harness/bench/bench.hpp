@@ -38,12 +38,23 @@ std::string output_of(const Command& command);
 /// When, and on what processor and toolkit, a measurement is being taken.
 Json describe_machine();
 
-/// Checks each starter and solution `repeats` times and runs the book's experiments.
-/// Returns nothing if there is no GPU.
-std::optional<Json> measure_on_gpu(const Course& course, int repeats);
+/// Which of the GPU's figures to measure. Its time is often dear, so they can be taken in parts.
+struct GpuPlan {
+  bool reports = false;         ///< One check of each starter and solution, by itself.
+  bool repeats = false;         ///< Ten of each, for their medians and ranges.
+  bool experiments = false;     ///< The book's.
+  std::vector<int> chapters{};  ///< Whose.
+};
 
-/// Measures what needs no GPU.
+/// `recorded`, with the figures in `plan` measured again. Returns nothing if there is no GPU.
+/// Throws UserError if that would mix the figures of two kinds of card.
+std::optional<Json> measure_on_gpu(const Course& course, const GpuPlan& plan, Json recorded);
+
+/// Measures the first build, and reads machine code.
 Json measure_on_host(const Course& course);
+
+/// Measures the simulator's speed, and checks each starter and solution on it.
+Json measure_simulator(const Course& course);
 
 /// A goal, and how a measurement compares with it.
 struct Target {

@@ -1,5 +1,6 @@
-// warpwise-bench [gpu] [host] [pages]: with no argument, all three.
+// warpwise-bench [STEP...] [CHAPTER...]: docs/performance.md describes the steps.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -11,28 +12,42 @@
 namespace warpwise::bench {
 namespace {
 
-constexpr int kRepeats = 10;
+using Steps = std::set<std::string>;
 
-int run_bench(std::set<std::string> steps) {
-  const std::set<std::string> all_steps = {"gpu", "host", "pages"};
-  if (!std::includes(all_steps.begin(), all_steps.end(), steps.begin(), steps.end())) {
-    throw UserError("usage: warpwise-bench [gpu] [host] [pages]");
+// Takes the chapters' numbers out of `steps`.
+GpuPlan plan_for(Steps& steps, const Course& course) {
+  GpuPlan plan;
+  for (const int number : course.numbers()) {
+    if (steps.erase(std::to_string(number)) > 0) plan.chapters.push_back(number);
   }
-  if (steps.empty()) steps = all_steps;
+  if (plan.chapters.empty()) plan.chapters = course.numbers();
+  if (steps.empty()) steps = {"gpu", "host", "sim", "pages"};
+  const Steps known = {"gpu", "reports", "repeats", "experiments", "host", "sim", "pages"};
+  if (!std::includes(known.begin(), known.end(), steps.begin(), steps.end()))
+    throw UserError(fmt::format("the steps are {}, and chapters' numbers", fmt::join(known, ", ")));
+  plan.reports = steps.contains("gpu") || steps.contains("reports");
+  plan.repeats = steps.contains("gpu") || steps.contains("repeats");
+  plan.experiments = steps.contains("gpu") || steps.contains("experiments");
+  return plan;
+}
 
+int run_bench(Steps steps) {
   const Course course =
       Course::locate(std::filesystem::current_path(), program_folder().parent_path());
+  const GpuPlan plan = plan_for(steps, course);
   const Path file = course.root() / "docs/performance.json";
   Json figures = std::filesystem::exists(file) ? read_json_file(file, 1) : Json{{"format", 1}};
   Json fresh = Json::object();
-  if (steps.contains("gpu")) {
-    if (const std::optional<Json> gpu = measure_on_gpu(course, kRepeats)) {
+  if (plan.reports || plan.repeats || plan.experiments) {
+    if (const std::optional<Json> gpu =
+            measure_on_gpu(course, plan, figures.value("gpu", Json()))) {
       fresh["gpu"] = *gpu;
     } else {
       fmt::print("SKIPPED: there is no GPU. The recorded GPU figures stay as they are.\n");
     }
   }
   if (steps.contains("host")) fresh["host"] = measure_on_host(course);
+  if (steps.contains("sim")) fresh["sim"] = measure_simulator(course);
   figures.update(fresh);
   write_json_file(file, figures);
 

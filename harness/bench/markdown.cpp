@@ -120,11 +120,21 @@ void add_host_blocks(const Json& host, Blocks& blocks) {
     blocks[loops.key() + "_loops"] = fenced(loops.value());
 }
 
+void add_simulator_blocks(const Json& sim, Blocks& blocks) {
+  for (const Json& chapter : sim["chapters"]) {
+    for (const char* which : {"starter", "solution"}) {
+      blocks[fmt::format("sim_{}_{}", which, chapter["chapter"].dump())] =
+          fenced(chapter[which]["report"]);
+    }
+  }
+}
+
 }  // namespace
 
 Blocks render_blocks(const Json& figures) {
   Blocks blocks;
   if (figures.contains("gpu")) add_gpu_blocks(figures["gpu"], blocks);
+  if (figures.contains("sim")) add_simulator_blocks(figures["sim"], blocks);
   if (figures.contains("host")) add_host_blocks(figures["host"], blocks);
   std::vector<Row> rows = {{"What", "Target", "Measured", "Met"}};
   for (const Target& target : targets(figures)) {

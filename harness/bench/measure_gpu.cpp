@@ -1,48 +1,91 @@
 #include <fmt/format.h>
 
+#include <deque>
+#include <future>
+
 #include "bench/bench.hpp"
 #include "grader/compile.hpp"
+#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace warpwise::bench {
 namespace {
 
-Json repeat_check(const Warpwise& warpwise, int chapter, const std::string& which, int repeats) {
-  Json runs = Json::array();
-  Json first;
-  for (int seed = 1; seed <= repeats; ++seed) {
-    const Warpwise::Run run =
-        warpwise.run({"check", std::to_string(chapter), which, "--seed", std::to_string(seed)});
-    const Json& speed = run.json["speed"];
-    Json& entry =
-        runs.emplace_back(Json{{"verdict", run.json["verdict"]}, {"seconds", run.seconds}});
-    if (!speed.is_null()) {
-      for (const char* figure : {"ms", "speedup", "target_speedup", "percent_of_cublas"}) {
-        entry[figure] = speed[figure];
-      }
-    }
-    if (seed == 1) first = {{"report", run.text}, {"speed", speed}};
-  }
-  fmt::print("chapter {} {}: {}\n", chapter, which, runs.front()["verdict"].get<std::string>());
-  return {{"first", first}, {"runs", runs}};
+constexpr int kRepeats = 10;
+
+Warpwise::Run check_once(const Warpwise& warpwise, int chapter, const std::string& which,
+                         int seed) {
+  return warpwise.run(
+      {"check", std::to_string(chapter), "--" + which, "--seed", std::to_string(seed)});
 }
 
-Json run_experiments(const Warpwise& warpwise) {
-  const auto listing = [&](const char* chapter, const std::string& name,
-                           std::vector<std::string> settings) {
-    settings.insert(settings.begin(),
-                    {"sweep", chapter, "--file", "book/listings/" + name + ".cu"});
-    return warpwise.run(settings).json;
-  };
-  return {
-      {"block_sizes", listing("1", "block_sizes", {"THREADS=1,8,32,64,128,256,1024"})},
-      {"grid_sizes", listing("2", "grid_sizes", {"LOOP=flat,by_rows", "BLOCKS=1,16,128,512,1024"})},
-      {"block_shapes", warpwise.run({"sweep", "4", "--solution"}).json},
-      {"inner_loop_costs",
-       listing(
-           "5", "inner_loop_costs",
-           {"CHANGE=none,wide_indices,double_sum,wrap_around,guard,run_time_strides,fixed_size"})},
-      {"tile_sizes", listing("6", "tile_sizes", {"TILED=a_only,a_and_b", "TILE=8,16,32"})}};
+Json figures_of(const Json& result) {
+  Json entry = {{"verdict", result["verdict"]}};
+  const Json& speed = result["speed"];
+  if (speed.is_null()) return entry;
+  for (const char* figure : {"ms", "speedup", "target_speedup", "percent_of_cublas"})
+    entry[figure] = speed[figure];
+  for (const Json& timing : speed["shapes"]) {
+    entry["percent_by_shape"][to_string(timing["shape"].get<Shape>())] =
+        100 * timing["cublas_ms"].get<double>() / timing["ms"].get<double>();
+  }
+  return entry;
+}
+
+// The checks compile side by side, and take turns on the card.
+Json repeat_check(const Warpwise& warpwise, int chapter, const std::string& which) {
+  const std::size_t together = std::max(std::thread::hardware_concurrency() * 2 / 3, 1U);
+  std::deque<std::future<Warpwise::Run>> running;
+  Json runs = Json::array();
+  for (int seed = 1; runs.size() < kRepeats;) {
+    for (; seed <= kRepeats && running.size() < together; ++seed) {
+      running.push_back(
+          std::async(std::launch::async, check_once, std::cref(warpwise), chapter, which, seed));
+    }
+    runs.push_back(figures_of(running.front().get().json));
+    running.pop_front();
+  }
+  return runs;
+}
+
+void measure_chapter(const Warpwise& warpwise, const Chapter& chapter, const GpuPlan& plan,
+                     Json& figures) {
+  figures.update(
+      {{"chapter", chapter.number}, {"title", chapter.title}, {"baseline", chapter.baseline_name}});
+  for (const std::string which : {"starter", "solution"}) {
+    if (plan.reports) {
+      const Warpwise::Run run = check_once(warpwise, chapter.number, which, 1);
+      figures[which]["first"] = {
+          {"report", run.text}, {"speed", run.json["speed"]}, {"seconds", run.seconds}};
+    }
+    if (plan.repeats) figures[which]["runs"] = repeat_check(warpwise, chapter.number, which);
+  }
+  fmt::print("measured chapter {}\n", chapter.number);
+}
+
+// A sweep that the book shows: of a file in book/listings/, or else of the chapter's solution.
+struct Experiment {
+  int chapter;
+  std::string name;
+  std::vector<std::string> settings{};
+};
+
+const std::vector<Experiment> kExperiments = {
+    {1, "block_sizes", {"THREADS=1,8,32,64,128,256,1024"}},
+    {2, "grid_sizes", {"LOOP=flat,by_rows", "BLOCKS=1,16,128,512,1024"}},
+    {4, "block_shapes"},
+    {5,
+     "inner_loop_costs",
+     {"CHANGE=none,wide_indices,double_sum,wrap_around,guard,run_time_strides,fixed_size"}},
+    {6, "tile_sizes", {"TILED=a_only,a_and_b", "TILE=8,16,32"}}};
+
+Json run_experiment(const Warpwise& warpwise, const Experiment& experiment) {
+  std::vector<std::string> command = {"sweep", std::to_string(experiment.chapter),
+                                      experiment.settings.empty()
+                                          ? "--solution"
+                                          : "--file=book/listings/" + experiment.name + ".cu"};
+  command.insert(command.end(), experiment.settings.begin(), experiment.settings.end());
+  return warpwise.run(command).json;
 }
 
 Json measure_break_even(const Course& course) {
@@ -64,26 +107,30 @@ Json measure_break_even(const Course& course) {
 
 }  // namespace
 
-std::optional<Json> measure_on_gpu(const Course& course, int repeats) {
+std::optional<Json> measure_on_gpu(const Course& course, const GpuPlan& plan, Json recorded) {
   const Warpwise warpwise(course);
-  const Json probe =
-      warpwise.run({"check", std::to_string(course.numbers().front()), "--solution"}).json;
+  const Json probe = check_once(warpwise, course.numbers().front(), "solution", 1).json;
   if (probe["backend"] != "gpu") return {};
-
-  Json figures = describe_machine();
-  figures["device"] = probe["device"];
-  for (const int number : course.numbers()) {
-    const Chapter chapter = course.chapter(number);
-    figures["chapters"].push_back(
-        {{"chapter", number},
-         {"title", chapter.title},
-         {"baseline", chapter.baseline_name},
-         {"starter", repeat_check(warpwise, number, "--starter", repeats)},
-         {"solution", repeat_check(warpwise, number, "--solution", repeats)}});
+  if (plan.reports && plan.repeats && plan.experiments && plan.chapters == course.numbers()) {
+    recorded = {{"device", probe["device"]}};
+  } else if (recorded["device"] != probe["device"]) {
+    throw UserError("the recorded figures are from another card. Measure them all: STEPS=gpu");
   }
-  figures["sweeps"] = run_experiments(warpwise);
-  figures["break_even"] = measure_break_even(course);
-  return figures;
+  recorded.update(describe_machine());
+
+  std::map<int, Json> chapters;
+  for (const Json& chapter : recorded["chapters"]) chapters[chapter["chapter"]] = chapter;
+  for (const int number : plan.chapters) {
+    measure_chapter(warpwise, course.chapter(number), plan, chapters[number]);
+    for (const Experiment& experiment : kExperiments) {
+      if (plan.experiments && experiment.chapter == number)
+        recorded["sweeps"][experiment.name] = run_experiment(warpwise, experiment);
+    }
+    if (plan.experiments && number == 2) recorded["break_even"] = measure_break_even(course);
+  }
+  recorded["chapters"] = Json::array();
+  for (const auto& [number, chapter] : chapters) recorded["chapters"].push_back(chapter);
+  return recorded;
 }
 
 }  // namespace warpwise::bench

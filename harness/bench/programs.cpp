@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ctime>
 #include <fstream>
 
@@ -40,7 +41,8 @@ Warpwise::Run Warpwise::run(std::vector<std::string> arguments, bool with_json) 
   const ScratchFolder folder;
   const Path json_file = folder.path() / "result.json";
   arguments.insert(arguments.begin(), program_folder() / "warpwise");
-  if (with_json) arguments.insert(arguments.end(), {"--json", json_file});
+  if (with_json)
+    arguments.insert(std::find(arguments.begin(), arguments.end(), "--"), {"--json", json_file});
 
   const Stopwatch stopwatch;
   const Finished finished = warpwise::run({.arguments = arguments, .folder = root_}, kPatience);

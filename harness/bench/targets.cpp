@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "bench/bench.hpp"
 #include "bench/runs.hpp"
@@ -41,7 +42,8 @@ void add_gpu_targets(const Json& chapters, std::vector<Target>& targets) {
   double longest_check = 0;
   for (const Json& chapter : chapters) {
     for (const char* which : {"starter", "solution"}) {
-      longest_check = std::max(longest_check, quantile(column(chapter[which], "seconds"), 1));
+      longest_check =
+          std::max(longest_check, chapter[which].at("first").at("seconds").get<double>());
     }
     const std::vector<double> percents = column(chapter["solution"], "percent_of_cublas");
     if (percents.empty()) continue;  // the verdicts have already missed their target
@@ -59,11 +61,36 @@ void add_gpu_targets(const Json& chapters, std::vector<Target>& targets) {
   targets.push_back(at_most("Edit to verdict on the GPU, longest", longest_check, 10, " s"));
 }
 
+void add_simulator_targets(const Json& sim, std::vector<Target>& targets) {
+  const auto seconds_a_multiply = [](const Json& product) {
+    return product["seconds"].get<double>() / std::pow(product["side"].get<double>(), 3);
+  };
+  targets.push_back(at_most("Simulator: the 256³ tiled product, one core",
+                            sim["product"]["seconds"], 0.75, " s"));
+  targets.push_back(at_most(
+      "Simulator: time for each multiply at 560³, over that at 256³",
+      seconds_a_multiply(sim["larger_product"]) / seconds_a_multiply(sim["product"]), 1.25, "x"));
+  targets.push_back(
+      at_most("Simulator: memory at 560³", sim["larger_product"]["megabytes"], 500, " MB"));
+  targets.push_back(
+      at_most("Simulator: 15,000³ sampled, one core", sim["sampled_product"]["seconds"], 10, " s"));
+  targets.push_back(
+      at_most("Simulator: memory at 15,000³", sim["sampled_product"]["megabytes"], 500, " MB"));
+  double longest = 0;
+  for (const Json& chapter : sim["chapters"]) {
+    for (const char* which : {"starter", "solution"})
+      longest = std::max(longest, chapter[which]["seconds"].get<double>());
+  }
+  targets.push_back(
+      at_most("Edit to verdict on the simulator, two cores, longest", longest, 5, " s"));
+}
+
 }  // namespace
 
 std::vector<Target> targets(const Json& figures) {
   std::vector<Target> all;
   if (figures.contains("gpu")) add_gpu_targets(figures["gpu"]["chapters"], all);
+  if (figures.contains("sim")) add_simulator_targets(figures["sim"], all);
   if (figures.contains("host")) {
     all.push_back(
         at_most("First build on two cores", figures["host"]["first_build_seconds"], 120, " s"));

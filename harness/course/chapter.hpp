@@ -38,7 +38,8 @@ inline const std::vector<std::string_view> kBudgetNames = {"max_work_ratio",
                                                            "max_sectors_per_request",
                                                            "max_lines_per_multiply",
                                                            "max_instructions_per_multiply",
-                                                           "max_global_loads_per_multiply"};
+                                                           "max_global_loads_per_multiply",
+                                                           "max_global_stores_per_multiply"};
 
 /// One chapter.
 struct Chapter {

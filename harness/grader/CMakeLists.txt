@@ -1,6 +1,6 @@
 warpwise_library(grader
   SOURCES allowed_symbols.cpp assembly.cpp budgets.cpp check.cpp compile.cpp diagnostics.cpp
-    explain_call.cpp explain_mismatch.cpp inspect.cpp ladder.cpp runner_process.cpp
+    explain_call.cpp explain_mismatch.cpp gpu_turn.cpp inspect.cpp ladder.cpp runner_process.cpp
     simulated_check.cpp source.cpp speed.cpp statistics.cpp stubs.cpp sweep.cpp symbols.cpp
     trial.cpp why.cpp
   USES warpwise_course warpwise_report warpwise_support)

@@ -52,6 +52,9 @@ const std::map<std::string_view, Measure> kMeasures = {
     {"max_global_loads_per_multiply",
      {"global loads for each multiply",
       [](Counts c) { return per_multiply(c, "global_load_requests"); }}},
+    {"max_global_stores_per_multiply",
+     {"global stores for each multiply",
+      [](Counts c) { return per_multiply(c, "global_store_requests"); }}},
 };
 
 }  // namespace
@@ -77,6 +80,17 @@ bool CallCounts::is_sampled() const {
 bool CallCounts::is_cut_short() const {
   return std::any_of(launches.begin(), launches.end(),
                      [](const LaunchProfile& launch) { return launch.cut_short; });
+}
+
+bool CallCounts::extrapolate(double whole_work_ratio) {
+  LaunchProfile& stopped = launches.back();
+  const auto done = static_cast<double>(stopped.counters.at("multiplies"));
+  if (done == 0) return false;
+  const double missing = std::max(whole_work_ratio * volume(shape) - total("multiplies"), 0.0);
+  for (auto& [name, count] : stopped.counters)
+    count = static_cast<std::uint64_t>(static_cast<double>(count) * (1 + missing / done));
+  stopped.sampled = true;
+  return true;
 }
 
 std::vector<BudgetResult> judge_budget(const Budget& budget, const CallCounts& counts) {

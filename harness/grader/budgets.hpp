@@ -23,6 +23,9 @@ struct CallCounts {
   [[nodiscard]] bool is_sampled() const;
   /// Whether any launch was stopped.
   [[nodiscard]] bool is_cut_short() const;
+  /// Scales up the launch that was stopped, until the call has `whole_work_ratio`. False if it had
+  /// not multiplied anything to scale by.
+  bool extrapolate(double whole_work_ratio);
 };
 
 /// Each of `budget`'s limits, against `counts`.

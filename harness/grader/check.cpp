@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "grader/gpu_turn.hpp"
 #include "grader/inspect.hpp"
 #include "grader/ladder.hpp"
 #include "grader/simulated_check.hpp"
@@ -87,11 +88,18 @@ void ask_simulator(SimulatedExercise exercise, Result& result) {
       result.shapes_checked = second.shapes_checked;
     }
   }
+  // Of two findings of one kind, the simulator's has the line.
+  std::erase_if(result.findings, [&](const Finding& f) { return has(second, f.kind); });
   add_findings(result, second.findings);
   result.kernel_note = second.kernel_note;
   result.line_costs = second.line_costs;
   if (is_undecided)
     std::tie(result.verdict, result.budgets) = std::tie(second.verdict, second.budgets);
+}
+
+std::unique_ptr<RunnerProcess> start_gpu_runner(const Toolchain& tools, Seconds call_limit) {
+  const GpuTurn turn(tools.cache, GpuTurn::Use::kStarting);
+  return std::make_unique<RunnerProcess>(tools.gpu_runner, call_limit);
 }
 
 void check_on_gpu(std::unique_ptr<RunnerProcess> runner, const Source& source,
@@ -110,6 +118,7 @@ void check_on_gpu(std::unique_ptr<RunnerProcess> runner, const Source& source,
   result.findings = learner.finish();
   const std::string symbol = inspect(learner, chapter);
   trial.set_learner(learner, symbol);
+  std::optional<GpuTurn> turn(std::in_place, tools.cache, GpuTurn::Use::kTiming);
   try {
     run_on_gpu(trial, chapter, result);
   } catch (const Rejection& rejection) {
@@ -119,6 +128,7 @@ void check_on_gpu(std::unique_ptr<RunnerProcess> runner, const Source& source,
   result.output = trial.output();
   const Seconds call_limit = runner->call_limit();
   runner.reset();  // its kernel may still be spinning
+  turn.reset();
   if (result.verdict != Verdict::kRuleBroken)
     ask_simulator({chapter, learner, symbol, tools, call_limit}, result);
 }
@@ -126,7 +136,7 @@ void check_on_gpu(std::unique_ptr<RunnerProcess> runner, const Source& source,
 void run_check(const Source& source, const Chapter& chapter, const Toolchain& tools,
                const CheckOptions& options, Result& result) {
   if (options.backend != BackendChoice::kSim) {
-    auto runner = std::make_unique<RunnerProcess>(tools.gpu_runner, options.call_limit);
+    auto runner = start_gpu_runner(tools, options.call_limit);
     if (runner->device()) return check_on_gpu(std::move(runner), source, chapter, tools, result);
     if (options.backend == BackendChoice::kGpu)
       throw UserError("--backend gpu needs a GPU, and " + runner->why_no_device());

@@ -19,10 +19,9 @@ constexpr double kQuickWork = 3e6;   // a shape predicted to take more waits for
 constexpr double kRepeatWork = 2e5;  // a shape that took less is called again, with new inputs
 constexpr WorkLimits kWhole{.whole = 40'000'000, .sample = 1'000'000, .block = 20'000'000};
 constexpr WorkLimits kReduced{.whole = 8'000'000, .sample = 1'000'000, .block = 4'000'000};
-constexpr WorkLimits kSample{.whole = 0, .sample = 500'000, .block = 12'000'000};
+constexpr WorkLimits kSample{.whole = 0, .sample = 500'000, .block = 1'500'000};
 
 constexpr double kLargestFilled = 64 << 20;  // bytes of arrays that are generated and verified
-constexpr std::size_t kOutputKept = 4096;
 
 enum class Purpose { kVerify, kVerifyAndCount, kCount };
 
@@ -110,8 +109,9 @@ class SimulatedCheck {
     return put_off;
   }
 
-  // The timed shape decides, since a launch may depend on the size. The reduced one stands in when
-  // even one block of the timed shape is too much.
+  // The timed shape decides, since a launch may depend on the size. If even one of its blocks is
+  // too long, the start of that block stands for the rest, and the reduced shape says how much that
+  // is.
   CallCounts count(const Budget& budget, const Shape& timed_shape) {
     const auto misses = [&](const CallCounts& counts) {
       return misses_any(judge_budget(budget, counts));
@@ -122,8 +122,12 @@ class SimulatedCheck {
       throw Rejection(Verdict::kTimedOut, work_limit_);
     }
     CallCounts timed = call(timed_shape, Purpose::kCount);
-    if (timed.is_cut_short() && (misses(reduced) || !misses(timed))) return reduced;
     require_enough_work(timed);
+    if (!timed.is_cut_short()) return timed;
+    if (!timed.extrapolate(reduced.work_ratio())) return reduced;
+    std::copy_if(reduced.slow_code.begin(), reduced.slow_code.end(),
+                 std::back_inserter(timed.slow_code),
+                 [](const Finding& finding) { return finding.kind != "low-parallelism"; });
     return timed;
   }
 

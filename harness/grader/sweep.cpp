@@ -7,6 +7,7 @@
 #include <memory>
 #include <thread>
 
+#include "grader/gpu_turn.hpp"
 #include "grader/inspect.hpp"
 #include "grader/ladder.hpp"
 #include "grader/speed.hpp"
@@ -159,6 +160,7 @@ SweepTable sweep(const Chapter& chapter, const Toolchain& tools, const Path& fil
                  const SweepPlan& plan) {
   const Source source(file);
   validate(plan, source);
+  const GpuTurn turn(tools.cache, GpuTurn::Use::kTiming);
   try {
     Sweeper sweeper(chapter, tools, plan);
     const std::size_t cores = std::max(1U, std::thread::hardware_concurrency());

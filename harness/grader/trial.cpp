@@ -5,11 +5,6 @@
 #include "support/error.hpp"
 
 namespace warpwise {
-namespace {
-
-constexpr std::size_t kOutputKept = 4096;
-
-}  // namespace
 
 // Each call takes the next seed. The references count apart, so that how often they are timed does
 // not change the learner's inputs.

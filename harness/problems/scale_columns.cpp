@@ -3,6 +3,7 @@
 #include "problems/problem.hpp"
 
 namespace warpwise {
+namespace scale_columns {
 namespace {
 
 std::vector<Operand> operands(const Shape& shape) {
@@ -33,7 +34,10 @@ Reference host_reference(Arrays arrays, const Shape& shape) {
 }
 
 }  // namespace
+}  // namespace scale_columns
 
-constinit const Problem kScaleColumns{"scale_columns", operands, flops, invoke, host_reference};
+constinit const Problem kScaleColumns{"scale_columns", scale_columns::operands,
+                                      scale_columns::flops, scale_columns::invoke,
+                                      scale_columns::host_reference};
 
 }  // namespace warpwise

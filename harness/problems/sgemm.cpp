@@ -3,6 +3,7 @@
 #include "problems/problem.hpp"
 
 namespace warpwise {
+namespace sgemm {
 namespace {
 
 std::vector<Operand> operands(const Shape& shape) {
@@ -43,7 +44,9 @@ Reference host_reference(Arrays arrays, const Shape& shape) {
 }
 
 }  // namespace
+}  // namespace sgemm
 
-constinit const Problem kSgemm{"sgemm", operands, flops, invoke, host_reference};
+constinit const Problem kSgemm{"sgemm", sgemm::operands, sgemm::flops, sgemm::invoke,
+                               sgemm::host_reference};
 
 }  // namespace warpwise

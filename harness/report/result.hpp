@@ -113,6 +113,9 @@ struct BudgetResult {
   [[nodiscard]] bool is_met() const { return is_minimum ? value >= limit : value <= limit; }
 };
 
+/// The most of what an exercise prints that a Result keeps, in bytes.
+inline constexpr std::size_t kOutputKept = 4096;
+
 /// Everything that a check found.
 struct Result {
   int chapter = 0;                           ///< The chapter's number.

@@ -8,3 +8,5 @@ warpwise_library(sim
     instructions/warp_level.cpp
   USES warpwise_ptx Threads::Threads)
 warpwise_optimise(warpwise_sim)
+# This has functions named like float.cpp's.
+set_source_files_properties(instructions/integer.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

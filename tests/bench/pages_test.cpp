@@ -24,10 +24,11 @@ TEST(Pages, OnlyWhatIsBetweenAnchorsChanges) {
 }
 
 TEST(Targets, OneBadRunMissesATarget) {
-  const Json run = {{"verdict", "pass"}, {"seconds", 3}, {"speedup", 9}, {"percent_of_cublas", 12}};
-  const auto missed = [&](const Json& change) {
+  const Json run = {{"verdict", "pass"}, {"speedup", 9}, {"percent_of_cublas", 12}};
+  const auto missed = [&](const Json& change, double seconds = 3) {
     Json chapter = {{"chapter", 3}};
-    chapter["starter"]["runs"].push_back({{"verdict", "too-slow"}, {"seconds", 3}});
+    chapter["starter"]["runs"].push_back({{"verdict", "too-slow"}});
+    chapter["starter"]["first"]["seconds"] = chapter["solution"]["first"]["seconds"] = seconds;
     chapter["solution"]["runs"] = {run, run};
     chapter["solution"]["runs"][1].update(change);
     std::string names;
@@ -40,7 +41,7 @@ TEST(Targets, OneBadRunMissesATarget) {
   EXPECT_THAT(missed({{"verdict", "inconclusive"}}), HasSubstr("solutions pass"));
   EXPECT_THAT(missed({{"percent_of_cublas", 10.9}}), HasSubstr("Chapter 3's"));
   EXPECT_THAT(missed({{"speedup", 9.2}}), HasSubstr("speed ratios"));
-  EXPECT_THAT(missed({{"seconds", 11}}), HasSubstr("Edit to verdict"));
+  EXPECT_THAT(missed(run, 11), HasSubstr("Edit to verdict"));
 }
 
 }  // namespace

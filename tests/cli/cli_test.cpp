@@ -4,6 +4,7 @@
 #include "helpers.hpp"
 #include "support/json_file.hpp"
 #include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace warpwise {
 namespace {
@@ -44,13 +45,50 @@ class Cli : public testing::Test {
   ScratchFolder folder_;
 };
 
-TEST_F(Cli, WithNoGpuACheckCompilesAndIsInconclusive) {
-  EXPECT_THAT(expect_exit(3, {"check", "03", "--seed", "7", "--json", "out.json"}),
-              HasSubstr("not run"));
+TEST_F(Cli, WithNoGpuACheckUsesTheSimulatorAndShowsNoTime) {
+  const std::string output =
+      expect_exit(1, {"check", "03", "--seed", "7", "--json", "out.json", "--html", "out.html"});
+  EXPECT_THAT(output, HasSubstr("Speed was not measured"));
+  EXPECT_THAT(output, HasSubstr("16384 bytes apart"));
+  EXPECT_THAT(output, Not(HasSubstr("\x1b")));
+  for (const std::string& line : split(output, '\n')) EXPECT_LE(line.size(), 80U) << line;
   const Json result = read_json_file(root() / "out.json", 1);
-  EXPECT_EQ(result["verdict"], "inconclusive");
+  EXPECT_EQ(result["backend"], "sim");
+  EXPECT_EQ(result["verdict"], "too-slow");
   EXPECT_EQ(result["seed"], 7);
   EXPECT_TRUE(result["speed"].is_null());
+  EXPECT_THAT(read_text(root() / "out.html"), HasSubstr("32 sectors of 32 bytes"));
+}
+
+TEST_F(Cli, WhyPassesArgumentsAndOutputThroughAndKeepsItsOwnExitStatus) {
+  fs::create_directory(root() / "my headers");
+  write_file(root() / "my headers/store.cuh", "__global__ void store(int* p) { p[AT] = 1; }\n");
+  write_file(root() / "main.cu", R"(#include <cstdio>
+    #include <cstdlib>
+    #include "store.cuh"
+    __global__ void fill(int* p) { p[blockIdx.x * 1024 + threadIdx.x] = 1; }
+    int main(int, char** argv) {
+      const int blocks = std::atoi(argv[1]);
+      int* p;
+      cudaMalloc(&p, 4096ULL * blocks);
+      fill<<<blocks, 1024>>>(p);
+      store<<<1, 1>>>(p);
+      std::printf("given %s\n", argv[2]);
+      return 7;
+    })");
+  const auto why = [&](int status, const std::string& at, const std::string& blocks) {
+    EXPECT_THAT(expect_exit(status, {"why", "main.cu", "-DAT=" + at, "-Imy headers", "--json",
+                                     "out.json", "--", blocks, "--two words"}),
+                HasSubstr("given --two words"));
+    return read_json_file(root() / "out.json", 1);
+  };
+  const Json clean = why(0, "(1 + 1)", "2");
+  EXPECT_EQ(clean["exit_code"], 7);
+  EXPECT_EQ(clean["launches"][0]["counters"]["global_store_sectors"], 256);
+  EXPECT_EQ(why(1, "1024", "1")["findings"][0]["file"], "my headers/store.cuh");
+  const Json sampled = why(3, "0", "2000000");
+  EXPECT_EQ(sampled["sampled"], true);
+  EXPECT_EQ(sampled["launches"][0]["counters"]["global_store_sectors"], 256'000'000);
 }
 
 TEST_F(Cli, ACompileErrorExitsWith1AndShowsTheLine) {

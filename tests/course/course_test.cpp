@@ -14,6 +14,7 @@ constexpr const char* kChapterFormat1 = R"({
   "target": {"share_of_solution": 0.5},
   "baseline": {"file": "slow.cu", "name": "the slow one"},
   "rules": {"max_blocks": 7, "tensor_cores": true},
+  "budgets": [{"reduced_shape": [8, 8, 8], "min_busy_lanes": 16}],
   "sweep": {"macros": ["TILE"], "variants": [[8], ["big"]]},
   "hints": ["one", "two"]
 })";
@@ -38,6 +39,7 @@ TEST(Chapter, Format1LoadsWholeHoweverItWasSaved) {
     EXPECT_EQ(chapter.baseline.filename(), "slow.cu");
     EXPECT_EQ(chapter.rules.max_blocks, 7U);
     EXPECT_TRUE(chapter.rules.tensor_cores);
+    EXPECT_THAT(chapter.budgets.at(0).limits, ElementsAre(testing::Pair("min_busy_lanes", 16)));
     EXPECT_THAT(chapter.sweep.variants, ElementsAre(ElementsAre("8"), ElementsAre("big")));
     EXPECT_THAT(chapter.hints, ElementsAre("one", "two"));
   }
@@ -54,6 +56,7 @@ TEST(Chapter, AMistakeIsNamedByItsField) {
   EXPECT_THAT(with("[1, 2, 3]", "[65536, 1, 32768]"), HasSubstr("2^31 elements"));
   EXPECT_THAT(with("0.5", "50"), HasSubstr("target.share_of_solution must be above 0"));
   EXPECT_THAT(with("\"sgemm\"", "\"dgemm\""), HasSubstr("problem must be one of"));
+  EXPECT_THAT(with("min_busy", "max_busy"), HasSubstr("budgets[0] has the unknown key"));
   EXPECT_THAT(with("\"title\": \"Mine\",", ""), HasSubstr("lacks the key \"title\""));
 }
 
@@ -75,6 +78,7 @@ TEST(Course, EveryChapterIsCompleteAndItsBaselineIsNotTheLearnersFile) {
   for (const int number : course.numbers()) {
     const Chapter chapter = course.chapter(number);
     EXPECT_EQ(chapter.hints.size(), 3U);
+    EXPECT_FALSE(chapter.budgets.empty());
     EXPECT_NE(chapter.baseline, chapter.exercise);
     for (const Path& file : {chapter.starter, chapter.solution, chapter.baseline}) {
       EXPECT_THAT(read_text(file), HasSubstr(chapter.function.declaration));

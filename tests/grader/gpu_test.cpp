@@ -1,33 +1,9 @@
 // These run kernels on a real card. They carry the CTest label `gpu`, and are skipped without one.
-#include "grader/checking.hpp"
-#include "grader/runner_process.hpp"
+#include "grader/on_gpu.hpp"
 #include "grader/sweep.hpp"
 
 namespace warpwise {
 namespace {
-
-class OnGpu : public testing::Test {
- protected:
-  void SetUp() override {
-    const RunnerProcess runner(tools().gpu_runner, Seconds{5});
-    if (!runner.device()) GTEST_SKIP() << runner.why_no_device();
-  }
-
-  // Starts another user of the GPU. False if this card should be spared that.
-  bool start_hog(const std::string& mode) {
-    Child& hog =
-        hog_.emplace(Command{.arguments = {build_folder() / "hog", mode}, .with_channel = true});
-    EXPECT_EQ(hog.wait(Seconds{60}), Child::Event::kLine);
-    return hog.take_line() == "ready";
-  }
-
-  static Result check_solution(int number) {
-    return check_file(number, chapter_number(number).solution, BackendChoice::kGpu);
-  }
-
- private:
-  std::optional<Child> hog_;
-};
 
 class FixtureOnGpu : public OnGpu, public testing::WithParamInterface<Path> {};
 
@@ -35,8 +11,9 @@ TEST_P(FixtureOnGpu, GetsItsVerdict) { expect_what_fixture_says(GetParam(), Back
 
 INSTANTIATE_TEST_SUITE_P(Run, FixtureOnGpu,
                          testing::ValuesIn(files_under("tests/fixtures/run", ".cu")), name_of_file);
-INSTANTIATE_TEST_SUITE_P(Gpu, FixtureOnGpu,
-                         testing::ValuesIn(files_under("tests/fixtures/gpu", ".cu")), name_of_file);
+INSTANTIATE_TEST_SUITE_P(Answers, FixtureOnGpu,
+                         testing::ValuesIn(files_under("tests/fixtures/answers", ".cu")),
+                         name_of_file);
 
 class ChapterOnGpu : public OnGpu, public testing::WithParamInterface<int> {};
 
@@ -68,27 +45,6 @@ TEST_F(OnGpu, ASeedRepeatsTheInputs) {
   const std::string first = first_message(1);
   EXPECT_EQ(first_message(1), first);
   EXPECT_NE(first_message(2), first);
-}
-
-TEST_F(OnGpu, ASharedCardIsInconclusive) {
-  if (!start_hog("busy")) GTEST_SKIP() << "this card drives a display";
-  const Result result = check_solution(2);
-  EXPECT_EQ(result.verdict, Verdict::kInconclusive);
-  EXPECT_EQ(result.findings.at(0).kind, "shared-gpu");
-}
-
-TEST_F(OnGpu, AFullCardIsInconclusive) {
-  if (!start_hog("64")) GTEST_SKIP() << "this card drives a display";
-  const Result result = check_solution(2);
-  EXPECT_EQ(result.verdict, Verdict::kInconclusive);
-  EXPECT_EQ(result.findings.at(0).kind, "gpu-full");
-}
-
-TEST_F(OnGpu, LittleMemoryShrinksTheTimedShapes) {
-  if (!start_hog("2000")) GTEST_SKIP() << "this card drives a display";
-  const Result result = check_solution(2);
-  EXPECT_EQ(result.verdict, Verdict::kPass) << to_json_text(result);
-  EXPECT_TRUE(result.speed.value().shrunk);
 }
 
 TEST_F(OnGpu, ASweepGoesOnPastAVariantThatFails) {

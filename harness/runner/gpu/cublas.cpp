@@ -8,7 +8,7 @@
 namespace warpwise::gpu {
 namespace {
 
-void require(cublasStatus_t status) {
+void require_cublas(cublasStatus_t status) {
   if (status == CUBLAS_STATUS_ALLOC_FAILED) throw std::bad_alloc();
   if (status != CUBLAS_STATUS_SUCCESS) {
     throw std::runtime_error(std::string("cuBLAS failed: ") + cublasGetStatusString(status));
@@ -22,9 +22,9 @@ Cublas::Cublas() {
   ::setenv("NVIDIA_TF32_OVERRIDE", "0", 1);
   ::unsetenv("CUBLAS_EMULATE_SINGLE_PRECISION");
   cublasHandle_t handle = nullptr;
-  require(cublasCreate(&handle));
+  require_cublas(cublasCreate(&handle));
   handle_.reset(handle, cublasDestroy);
-  require(cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH));
+  require_cublas(cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH));
 }
 
 // cuBLAS is column-major, so it sees each of our matrices transposed.
@@ -32,16 +32,16 @@ void Cublas::solve(const Problem& problem, Arrays arrays, const Shape& shape) co
   if (&problem == &kScaleColumns) {
     const int rows = shape[0];
     const int cols = shape[1];
-    require(cublasSdgmm(handle_.get(), CUBLAS_SIDE_LEFT, cols, rows, arrays[0], cols, arrays[1], 1,
-                        arrays[2], cols));
+    require_cublas(cublasSdgmm(handle_.get(), CUBLAS_SIDE_LEFT, cols, rows, arrays[0], cols,
+                               arrays[1], 1, arrays[2], cols));
   } else if (&problem == &kSgemm) {
     const int m = shape[0];
     const int n = shape[1];
     const int k = shape[2];
     const float one = 1;
     const float zero = 0;
-    require(cublasSgemm(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, arrays[1], n,
-                        arrays[0], k, &zero, arrays[2], n));
+    require_cublas(cublasSgemm(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, arrays[1], n,
+                               arrays[0], k, &zero, arrays[2], n));
   } else {
     throw std::logic_error("no cuBLAS routine is set for " + std::string(problem.name));
   }

@@ -8,3 +8,5 @@ target_link_options(warpwise-sim-runner PRIVATE
   "LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/exports.txt")
 target_compile_definitions(warpwise-sim-runner PRIVATE
   $<$<BOOL:${WARPWISE_VECTOR_FLAGS}>:WARPWISE_NEEDS_AVX2>)
+# This must not see the toolkit's declarations.
+set_source_files_properties(api_hints.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,0 +1,28 @@
+/// @file
+/// Lets checks that run at the same time take turns on the card.
+#pragma once
+
+#include "support/descriptor.hpp"
+#include "support/files.hpp"
+
+namespace warpwise {
+
+/// A turn on the card that `CUDA_VISIBLE_DEVICES` chooses. It ends with this object, or with the
+/// process.
+class GpuTurn {
+ public:
+  /// What the turn is for.
+  enum class Use {
+    kStarting,  ///< Starting CUDA, which several may do at once.
+    kTiming,    ///< Timing, for which everybody else waits.
+  };
+
+  /// Waits for the turn. Those who name the same `folder` wait for each other. If it cannot be
+  /// written to, nobody waits, and the probe for a shared card is the only guard.
+  GpuTurn(const Path& folder, Use use);
+
+ private:
+  Descriptor lock_;
+};
+
+}  // namespace warpwise

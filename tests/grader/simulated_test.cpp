@@ -1,0 +1,110 @@
+// Whole checks on the simulator.
+#include "grader/checking.hpp"
+#include "grader/gpu_turn.hpp"
+
+#include <future>
+
+namespace warpwise {
+namespace {
+
+class FixtureOnSimulator : public testing::TestWithParam<Path> {};
+
+TEST_P(FixtureOnSimulator, GetsItsVerdict) {
+  expect_what_fixture_says(GetParam(), BackendChoice::kSim);
+}
+
+INSTANTIATE_TEST_SUITE_P(Run, FixtureOnSimulator,
+                         testing::ValuesIn(files_under("tests/fixtures/run", ".cu")), name_of_file);
+INSTANTIATE_TEST_SUITE_P(Answers, FixtureOnSimulator,
+                         testing::ValuesIn(files_under("tests/fixtures/answers", ".cu")),
+                         name_of_file);
+
+// What each starter is told first.
+const std::map<int, std::string> kLessons = {{1, "redundant-work"}, {2, "uncoalesced"},
+                                             {3, "uncoalesced"},    {4, "wrong-result"},
+                                             {5, "index-overhead"}, {6, "race"}};
+
+class ChapterOnSimulator : public testing::TestWithParam<int> {
+ protected:
+  const Chapter chapter = chapter_number(GetParam());
+};
+
+TEST_P(ChapterOnSimulator, TheStarterFailsAndIsToldTheLesson) {
+  const Result result = check_file(GetParam(), chapter.starter, BackendChoice::kSim);
+  SCOPED_TRACE(to_json_text(result));
+  EXPECT_THAT(result.verdict, testing::AnyOf(Verdict::kWrong, Verdict::kTooSlow));
+  EXPECT_EQ(result.findings.at(0).kind, kLessons.at(GetParam()));
+}
+
+TEST_P(ChapterOnSimulator, TheSolutionPassesWithNoFindingAndNoTime) {
+  const Result result = check_file(GetParam(), chapter.solution, BackendChoice::kSim);
+  SCOPED_TRACE(to_json_text(result));
+  EXPECT_EQ(result.verdict, Verdict::kPass);
+  EXPECT_TRUE(result.findings.empty());
+  EXPECT_FALSE(result.speed);
+}
+
+INSTANTIATE_TEST_SUITE_P(All, ChapterOnSimulator,
+                         testing::ValuesIn(Course(source_folder()).numbers()),
+                         testing::PrintToStringParamName());
+
+// A chapter, and a later one on the same problem.
+using Pair = std::pair<int, int>;
+
+std::vector<Pair> later_solutions() {
+  const Course course(source_folder());
+  std::vector<Pair> pairs;
+  for (const int earlier : course.numbers()) {
+    for (const int later : course.numbers()) {
+      if (later > earlier &&
+          course.chapter(later).function.name == course.chapter(earlier).function.name)
+        pairs.emplace_back(earlier, later);
+    }
+  }
+  return pairs;
+}
+
+class LaterSolution : public testing::TestWithParam<Pair> {};
+
+// Chapter 4 is about thin matrices, for which no later solution is made.
+TEST_P(LaterSolution, PassesTheEarlierChapterUnlessThatIs4) {
+  const auto [earlier, later] = GetParam();
+  const Result result = check_file(earlier, chapter_number(later).solution, BackendChoice::kSim);
+  EXPECT_EQ(result.verdict == Verdict::kPass, earlier != 4) << to_json_text(result);
+}
+
+INSTANTIATE_TEST_SUITE_P(All, LaterSolution, testing::ValuesIn(later_solutions()),
+                         [](const auto& test) {
+                           return std::to_string(test.param.second) + "_in_" +
+                                  std::to_string(test.param.first);
+                         });
+
+TEST(Simulator, TheNarrowBlockOfChapter4IsBlamedForScattering) {
+  const Result result = check_file(4, chapter_number(4).baseline, BackendChoice::kSim);
+  EXPECT_EQ(result.verdict, Verdict::kTooSlow);
+  EXPECT_EQ(result.findings.at(0).kind, "uncoalesced");
+}
+
+TEST(Simulator, AnAwkwardlySavedFileIsBlamedAtTheRightLine) {
+  const ScratchFolder folder;
+  const Result result =
+      check_file(3, save_awkwardly(folder, chapter_number(3).starter), BackendChoice::kSim);
+  EXPECT_THAT(result.findings.at(0).source_line, HasSubstr("sum += a[row * k + i]"));
+}
+
+TEST(GpuTurns, TimingWaitsForEverybodyAndStartingDoesNot) {
+  const ScratchFolder folder;
+  const auto take = [&](GpuTurn::Use use) {
+    return std::async(std::launch::async,
+                      [&folder, use] { const GpuTurn turn(folder.path(), use); });
+  };
+  std::optional<GpuTurn> first(std::in_place, folder.path(), GpuTurn::Use::kStarting);
+  take(GpuTurn::Use::kStarting).get();
+  std::future<void> timing = take(GpuTurn::Use::kTiming);
+  EXPECT_EQ(timing.wait_for(Seconds{0.1}), std::future_status::timeout);
+  first.reset();
+  timing.get();
+}
+
+}  // namespace
+}  // namespace warpwise
