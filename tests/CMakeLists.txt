@@ -40,3 +40,4 @@ add_test(NAME Setup COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/scripts/setup_test
 add_subdirectory(sim)
 add_subdirectory(analysis)
 add_subdirectory(ptx)
+add_subdirectory(findings)

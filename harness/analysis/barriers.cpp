@@ -20,15 +20,17 @@ void Barriers::on_barrier(std::span<const sim::Arrival> arrivals) {
   if (threads == all || !block_->is_news(first, "barrier-divergence")) return;
 
   sim::Fault fault{.kind = "barrier-divergence",
-                   .message = fmt::format("Only {} of the block's {} threads get to this barrier. ",
-                                          threads, all),
+                   .message = fmt::format("Only {} of the block's {} threads {} to this barrier. ",
+                                          threads, all, threads == 1 ? "gets" : "get"),
                    .advice = "Move the barrier out of the condition, and guard the work around it.",
                    .is_warning = other == nullptr};
   if (other == nullptr) {
     fault.message += "The others have ended, which today's cards put up with.";
   } else {
-    fault.message += fmt::format(
-        "Others wait at one on line {}, and a card takes the two for the same.", other->line.line);
+    fault.message += other->line == first.line
+                         ? "Others get to it by another way"
+                         : fmt::format("Others wait at the one on line {}", other->line.line);
+    fault.message += ", and a card lets them all go on as if they had met.";
     fault.related = {other->line};
   }
   block_->report(first, fault);

@@ -16,7 +16,12 @@ using Kind = sim::Access::Kind;
 constexpr std::size_t kMostPages = 16384;
 constexpr std::size_t kMostPagesForReads = 4096;
 
-const char* advice_for(const Stamp& earlier, const Stamp& later) {
+const char* advice_for(const Stamp& earlier, const Stamp& later, bool has_atomic) {
+  if (earlier.block != later.block && has_atomic) {
+    return "Blocks run in any order, and __syncthreads() holds only within one. Set the first "
+           "value "
+           "before the launch, and read the last one after it.";
+  }
   if (earlier.block != later.block) {
     return "Blocks run in any order. Give each element to one thread, use an atomic, or use two "
            "kernels.";
@@ -139,14 +144,19 @@ void Races::use_word(const sim::Event& event, const sim::Access& access, unsigne
   if ((word.write.bytes & bytes) != 0 && is_unordered(word.write)) {
     // Threads that store the same value get the same result in any order.
     if (!sim::has_lane(access.unchanged, lane)) {
-      check(event, access, lane, word.write, true);
+      check(event, access, lane, word.write);
     } else if (is_first_word) {
-      habits_.note_redundant_store(event.pc);
+      habits_.note_redundant_store(event.pc, word.write.stamp.block != use.stamp.block);
     }
   }
   if (access.kind != Kind::kLoad) {
     for (const Use& read : word.reads) {
-      if ((read.bytes & bytes) != 0 && is_unordered(read)) check(event, access, lane, read, false);
+      if ((read.bytes & bytes) != 0 && is_unordered(read)) check(event, access, lane, read);
+    }
+    // Later atomics do not race with this one, but may with the plain store that it replaces.
+    if (access.kind == Kind::kAtomic && word.write.stamp.time > settled &&
+        block_->launch().program.ops[word.write.pc].ordering == Ordering::kPlain) {
+      word.reads[0] = word.write;
     }
     word.write = use;
     if (access.space == ptx::Space::kShared)
@@ -161,7 +171,7 @@ void Races::use_word(const sim::Event& event, const sim::Access& access, unsigne
 }
 
 void Races::check(const sim::Event& event, const sim::Access& access, unsigned lane,
-                  const Use& earlier, bool earlier_wrote) {
+                  const Use& earlier) {
   const sim::Op& other = block_->launch().program.ops[earlier.pc];
   const Stamp later = order_.stamp(event.warp.index() * kLanes + lane);
   if (event.op.ordering != Ordering::kPlain && other.ordering != Ordering::kPlain) {
@@ -175,10 +185,12 @@ void Races::check(const sim::Event& event, const sim::Access& access, unsigned l
   if (!block_->is_news(event.op, "race")) return;
 
   const std::string first = block_->describe(earlier.stamp.thread, earlier.stamp.block) +
-                            (earlier_wrote ? " writes" : " reads");
+                            (other.origin->opcode == "ld" ? " reads" : " writes");
   const std::string second =
       event.warp.describe(lane) + (access.kind == Kind::kLoad ? " reads" : " writes");
   const std::string place = sim::describe_address(*block_, access.space, access.addresses[lane]);
+  const bool has_atomic =
+      event.op.ordering == Ordering::kAtomic || other.ordering == Ordering::kAtomic;
   const std::string other_line =
       other.line == event.op.line ? "on this line too" : fmt::format("on line {}", other.line.line);
   block_->report(event.op,
@@ -186,7 +198,7 @@ void Races::check(const sim::Event& event, const sim::Access& access, unsigned l
                   .message = fmt::format("Here {} {}, which {} {}. Nothing makes one wait for the "
                                          "other, so the result depends on timing.",
                                          second, place, first, other_line),
-                  .advice = advice_for(earlier.stamp, later),
+                  .advice = advice_for(earlier.stamp, later, has_atomic),
                   .related = {other.line},
                   .parties = {first, second, place}});
 }

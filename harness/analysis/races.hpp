@@ -19,8 +19,10 @@ struct Use {
 
 /// What is remembered of a word: enough to find most races, and never one that is not there.
 struct WordHistory {
-  Use write;                 ///< The last write.
-  std::array<Use, 2> reads;  ///< Reads since the last barrier, by threads as far apart as possible.
+  Use write;  ///< The last write.
+  /// Reads since the last barrier, by threads as far apart as possible. A plain store moves here
+  /// when an atomic follows it.
+  std::array<Use, 2> reads;
 };
 
 /// The history of global memory, for blocks that run in order.
@@ -57,8 +59,7 @@ class Races final : public sim::Observer {
   void read_shared_words(const sim::Event& event, const sim::Access& access);
   void use_word(const sim::Event& event, const sim::Access& access, unsigned lane,
                 WordHistory& word, unsigned bytes, bool is_first_word);
-  void check(const sim::Event& event, const sim::Access& access, unsigned lane, const Use& earlier,
-             bool earlier_wrote);
+  void check(const sim::Event& event, const sim::Access& access, unsigned lane, const Use& earlier);
 
   GlobalHistory* global_;
   Habits& habits_;

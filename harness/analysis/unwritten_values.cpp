@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "sim/block.hpp"
+#include "sim/instructions/shuffle.hpp"
 
 namespace warpwise::analysis {
 namespace {
@@ -24,6 +27,21 @@ Mask lanes_that_matter(const sim::Event& event, std::size_t index) {
            (op.role == sim::Role::kAnd ? 0 : sim::kAllLanes);
   }
   return sim::kAllLanes;
+}
+
+// The lanes that a shuffle or a warp's reduction gives a value from one of `senders`.
+Mask receivers(const sim::Event& event, Mask senders) {
+  const sim::Op& op = event.op;
+  const sim::Registers& registers = event.warp.registers();
+  Mask lanes = 0;
+  sim::for_lanes(senders == 0 ? 0 : event.executed, [&](unsigned lane) {
+    Mask from = 0;  // the bits of a vote are too often masked off afterwards
+    if (op.origin->opcode == "shfl")
+      from = sim::kLaneBit[sim::shuffle_source(op, registers, lane).value_or(lane)];
+    if (op.origin->opcode == "redux") from = static_cast<Mask>(registers.get(op.sources[1], lane));
+    if ((from & senders) != 0) lanes |= sim::kLaneBit[lane];
+  });
+  return lanes;
 }
 
 }  // namespace
@@ -97,7 +115,7 @@ void UnwrittenValues::follow_access(const sim::Event& event, WarpState& warp,
                                     const sim::Access& access) {
   const sim::Op& op = event.op;
   if (const Taint address = taint_of(warp, op.sources[0]); (address.lanes & access.lanes) != 0)
-    report(event, address, "an address");
+    report(event, address, "goes into an address");
 
   for (unsigned element = 0; element < op.count; ++element) {
     Taint taint;
@@ -112,31 +130,66 @@ void UnwrittenValues::follow_access(const sim::Event& event, WarpState& warp,
     if (access.kind == Kind::kLoad) continue;
 
     if (access.space == ptx::Space::kGlobal && taint.lanes != 0)
-      report(event, taint, "what is stored");
+      report(event, taint, "goes into what is stored");
     if (access.space != ptx::Space::kShared) continue;
     const unsigned bytes = op.type.bytes();
     sim::for_lanes(access.lanes, [&](unsigned lane) {
       // A part of a word counts for all of it, and so can only ever clear it.
       const std::uint32_t state =
           bytes >= 4 && sim::has_lane(taint.lanes, lane) ? taint.origin + 1 : 0;
-      for (std::uint32_t& word :
-           std::span(shared_word(access.addresses[lane] + element * bytes), (bytes + 3) / 4)) {
-        marked_words_ = marked_words_ + (state != 0 ? 1 : 0) - (word != 0 ? 1 : 0);
-        word = state;
-      }
+      mark_shared(access.addresses[lane] + element * bytes, bytes, state);
     });
   }
 }
 
-void UnwrittenValues::follow_values(const sim::Event& event, WarpState& warp) const {
+void UnwrittenValues::mark_shared(std::uint64_t address, unsigned bytes, std::uint32_t state) {
+  for (std::uint32_t& word : std::span(shared_word(address), (bytes + 3) / 4)) {
+    marked_words_ = marked_words_ + (state != 0 ? 1 : 0) - (word != 0 ? 1 : 0);
+    word = state;
+  }
+}
+
+// In `if (s[other] > s[me]) s[me] = s[other]`, garbage decides the result even when nothing is
+// stored. Only stores that no further test guards are certain to have been skipped for it.
+void UnwrittenValues::follow_skipped_stores(const sim::Event& event, const Taint& taint) {
+  const sim::Launch& launch = block_->launch();
+  std::set<std::int32_t> stale_slots;
+  for (std::uint32_t pc = event.pc + 1; pc < event.op.target; ++pc) {
+    const sim::Op& op = launch.program.ops[pc];
+    if (op.flow != sim::Flow::kNext) return;
+    for (const sim::Slot result : op.results) {
+      if (result) stale_slots.insert(result.offset);
+    }
+    if (op.is_helper || op.guard || op.origin->opcode != "st") continue;
+    if (op.space == ptx::Space::kGlobal) report(event, taint, "decides whether a result is stored");
+    const unsigned bytes = op.type.bytes() * op.count;
+    if (op.space != ptx::Space::kShared || bytes < 4 || stale_slots.contains(op.sources[0].offset))
+      continue;
+    sim::for_lanes(taint.lanes, [&](unsigned lane) {
+      const std::uint64_t address = static_cast<std::uint32_t>(
+          event.warp.registers().get(op.sources[0], lane) + static_cast<std::uint64_t>(op.offset));
+      if (address + bytes <= sim::kDynamicShared + launch.dynamic_shared)
+        mark_shared(address, bytes, taint.origin + 1);
+    });
+  }
+}
+
+void UnwrittenValues::follow_values(const sim::Event& event, WarpState& warp) {
   const sim::Op& op = event.op;
   Taint taint;
   taint.add(taint_of(warp, op.guard), event.active);
   if (op.flow == sim::Flow::kBranch && taint.lanes != 0) {
     if (warp.steered.lanes == 0) warp.steered_until = op.meeting;
     warp.steered.add(taint, event.active);
+    if (const Mask jumping = taint.lanes & event.executed; jumping != 0)
+      follow_skipped_stores(event, {jumping, taint.origin});
   }
-  if (op.flow == sim::Flow::kNext) {  // a value is not followed from lane to lane
+  if (op.flow == sim::Flow::kWarpSync && op.results[0]) {
+    const Taint sent = taint_of(warp, op.sources[0]);
+    set_taint(warp, op.results[0], {receivers(event, sent.lanes), sent.origin}, event.executed);
+    return set_taint(warp, op.results[1], {}, event.executed);
+  }
+  if (op.flow == sim::Flow::kNext) {
     taint.add(warp.steered, event.executed);
     for (std::size_t i = 0; i < op.sources.size(); ++i)
       taint.add(taint_of(warp, op.sources[i]), lanes_that_matter(event, i));
@@ -147,16 +200,19 @@ void UnwrittenValues::follow_values(const sim::Event& event, WarpState& warp) co
 void UnwrittenValues::report(const sim::Event& event, const Taint& taint, const char* use) {
   const sim::Op& load = block_->launch().program.ops[taint.origin];
   if (!block_->is_news(load, "uninitialized-read")) return;
+  const bool is_shared = load.space == ptx::Space::kShared;
   block_->report(
       load,
       {.kind = "uninitialized-read",
-       .message =
-           fmt::format("This reads {}memory that nothing has written. In {}, the value goes into "
-                       "{} on line {}.",
-                       load.space == ptx::Space::kShared ? "shared " : "",
-                       event.warp.describe(sim::first_lane(taint.lanes)), use, event.op.line.line),
-       .advice = "Shared memory, and memory from cudaMalloc, start as garbage. Write it first, "
-                 "with zeros where there is no data, and put a barrier before the read.",
+       .message = fmt::format(
+           "This reads {}memory that nothing has written. In {}, the value {} {}.",
+           is_shared ? "shared " : "", event.warp.describe(sim::first_lane(taint.lanes)), use,
+           event.op.line == load.line ? "here" : fmt::format("on line {}", event.op.line.line)),
+       .advice = is_shared
+                     ? "Shared memory starts as garbage. Write it first, with zeros where there "
+                       "is no data, and put a barrier before the read."
+                     : "Memory from cudaMalloc starts as garbage. Fill it first, with "
+                       "cudaMemcpy, cudaMemset or a kernel.",
        .related = {event.op.line}});
 }
 

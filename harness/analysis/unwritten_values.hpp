@@ -10,7 +10,8 @@
 namespace warpwise::analysis {
 
 /// Good kernels often load padding that they never use. So such a value is followed through
-/// registers and shared memory, and reported only if it reaches global memory or an address.
+/// registers, shuffles and shared memory, and reported only if it reaches global memory or an
+/// address.
 class UnwrittenValues final : public sim::Observer {
  public:
   void on_block(sim::Block& block) override;
@@ -42,7 +43,9 @@ class UnwrittenValues final : public sim::Observer {
   [[nodiscard]] Taint loaded_taint(const sim::Event& event, const sim::Access& access,
                                    unsigned element) const;
   void follow_access(const sim::Event& event, WarpState& warp, const sim::Access& access);
-  void follow_values(const sim::Event& event, WarpState& warp) const;
+  void mark_shared(std::uint64_t address, unsigned bytes, std::uint32_t state);
+  void follow_skipped_stores(const sim::Event& event, const Taint& taint);
+  void follow_values(const sim::Event& event, WarpState& warp);
   void report(const sim::Event& event, const Taint& taint, const char* use);
 
   sim::Block* block_ = nullptr;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -64,6 +66,12 @@ void Source::annotate(std::vector<Finding>& findings) const {
   };
   std::stable_sort(findings.begin(), findings.end(),
                    [&](const Finding& a, const Finding& b) { return rank(a) > rank(b); });
+
+  // Of slow code on one line, the costliest report stands for the rest.
+  std::set<std::tuple<std::string, std::string, int, std::string>> seen;
+  std::erase_if(findings, [&](const Finding& f) {
+    return !seen.emplace(f.kind, f.where.file, f.where.line, f.cost > 0 ? "" : f.message).second;
+  });
 }
 
 }  // namespace warpwise

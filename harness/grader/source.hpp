@@ -35,7 +35,7 @@ class Source {
   /// The text at a place in it or in a header; empty if that cannot be read.
   [[nodiscard]] std::string text_at(const Location& where) const;
   /// Gives each finding a file, if it has none, and its line's text. They are put in order of
-  /// importance.
+  /// importance, and repeats are dropped.
   void annotate(std::vector<Finding>& findings) const;
   /// The place that the compiler means by `compiled_file` and `line`.
   [[nodiscard]] Location from_compiler(std::string_view compiled_file, int line) const;

@@ -23,7 +23,8 @@ std::string reading_for(std::string_view kind) {
       {"uninitialized-read", {6, "At the edges"}},
       {"out-of-bounds", {1, "The launch is the loop"}}};
   static const std::set<std::string_view> in_docs = {
-      "misaligned",        "invalid-pointer", "api-error",         "deadlock",  "bank-conflict",
+      "misaligned",        "invalid-pointer", "api-error",         "wrong-result",
+      "deadlock",          "work-limit",      "unsupported",       "bank-conflict",
       "global-accumulate", "local-memory",    "atomic-contention", "divergence"};
   if (const auto section = in_book.find(kind); section != in_book.end()) {
     return fmt::format("Book: chapter {}, \"{}\"", section->second.first, section->second.second);

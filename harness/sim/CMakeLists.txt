@@ -6,7 +6,7 @@ warpwise_library(sim
     instructions/control.cpp instructions/convert.cpp instructions/float.cpp
     instructions/integer.cpp instructions/memory.cpp instructions/table.cpp
     instructions/warp_level.cpp
-  USES warpwise_ptx Threads::Threads)
+  USES warpwise_ptx warpwise_support Threads::Threads)
 warpwise_optimise(warpwise_sim)
 # This has functions named like float.cpp's.
 set_source_files_properties(instructions/integer.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/block.hpp"
+#include "support/text.hpp"
 
 namespace warpwise::sim {
 namespace {
@@ -78,55 +79,80 @@ Region region_at(Warp& warp, Space space, std::uint64_t address) {
           allocation};
 }
 
-std::string name_of(const Block& block, Space space, std::uint64_t address) {
-  if (space == Space::kLocal) return "its local memory";
-  if (space == Space::kParam) return "the kernel's parameters";
-  if (space == Space::kShared) {
-    const std::string& name = nearest_shared(block, static_cast<std::int64_t>(address)).name;
-    return name.empty() ? "dynamic shared memory" : "`" + source_name(name) + "`";
+// The PTX has no names for parameters, so an array goes by the one argument that points into it.
+std::string name_by_argument(const Launch& launch, const Allocation& allocation) {
+  std::set<std::size_t> arguments;
+  const std::vector<Extent>& parameters = launch.program.functions.front().parameters;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    std::uint64_t pointer = 0;
+    for (std::size_t at = 0; at + sizeof pointer <= parameters[i].size; at += sizeof pointer) {
+      std::memcpy(&pointer, launch.parameters.data() + parameters[i].offset + at, sizeof pointer);
+      if (allocation.holds(pointer, 1)) arguments.insert(i + 1);
+    }
   }
-  const Allocation* allocation = block.launch().memory.nearest(address);
-  return allocation == nullptr || allocation->name.empty() ? "an allocation"
-                                                           : "`" + allocation->name + "`";
+  return arguments.size() == 1 ? fmt::format("the array passed as argument {}", *arguments.begin())
+                               : "an allocation";
+}
+
+std::string with_sign(std::int64_t number) {
+  const auto bits = static_cast<std::uint64_t>(number);
+  return number < 0 ? "-" + with_commas(0 - bits) : with_commas(bits);
+}
+
+Fault invalid_pointer(const Op& op, const std::string& deed, const Region& region,
+                      std::uint64_t address) {
+  const auto fault = [&](const char* through, const char* advice) {
+    return Fault{"invalid-pointer", op.line, fmt::format("{} through {}.", deed, through), advice,
+                 Stop::kIllegalAddress};
+  };
+  if (region.allocation != nullptr) {
+    return fault("a pointer to memory that has been freed",
+                 "Call cudaFree only after the last kernel that uses the memory.");
+  }
+  if (address < kNearMiss) {
+    return fault("a null pointer",
+                 "Check that cudaMalloc is called for it, succeeds, and fills in this very pointer "
+                 "and not a copy.");
+  }
+  return fault("a pointer that is not to the GPU's memory",
+               "A kernel cannot reach the host's own arrays. Copy the data to memory from "
+               "cudaMalloc, or use cudaMallocManaged.");
 }
 
 void bad_address(const Op& op, Warp& warp, unsigned lane, Access::Kind kind, const Region& region,
                  std::uint64_t address) {
   const unsigned bytes = op.type.bytes() * op.count;
   const auto deed = [&] {
-    return fmt::format("Here {} {} {} byte{}", warp.describe(lane),
-                       kind == Access::Kind::kLoad ? "reads" : "writes", bytes,
-                       bytes == 1 ? "" : "s");
+    return fmt::format("Here {} {} {}", warp.describe(lane),
+                       kind == Access::Kind::kLoad ? "reads" : "writes", counted(bytes, "byte"));
   };
   if (region.data == nullptr && region.space != Space::kLocal && region.space != Space::kParam) {
-    const char* what = region.allocation != nullptr ? "memory that has been freed"
-                       : address < kNearMiss        ? "a null pointer"
-                                                    : "an address that is not the GPU's";
-    throw Fault{"invalid-pointer", op.line, fmt::format("{} through {}.", deed(), what),
-                "A kernel can use only live memory from cudaMalloc, cudaMallocManaged or "
-                "cudaMallocHost, and not the host's own arrays.",
-                Stop::kIllegalAddress};
+    throw invalid_pointer(op, deed(), region, address);
   }
   const auto offset = static_cast<std::int64_t>(address - region.begin);
   const auto name = [&] {
-    return name_of(warp.block(), region.space, region.begin - region.window);
+    return describe_array(warp.block().launch(), region.space, region.begin - region.window);
   };
   if (address % bytes != 0) {
-    throw Fault{
-        "misaligned", op.line,
-        fmt::format("{} at byte {} of {}, which is not a multiple of {}.", deed(), offset, name(),
-                    bytes),
-        "A float4 must start at a multiple of 16 bytes, which most rows of an odd width do not.",
-        Stop::kMisaligned};
+    throw Fault{"misaligned", op.line,
+                fmt::format("{0} at byte {1} of {2}. An access of {3} bytes must start at a "
+                            "multiple of {3}.",
+                            deed(), with_sign(offset), name(), bytes),
+                "Look at the pointer's cast. Pad each row or part to a multiple of that size, or "
+                "take one element at a time.",
+                Stop::kMisaligned};
   }
   const std::uint64_t distance =
       offset < 0 ? region.begin - address : address + bytes - region.begin - region.size;
   if (distance <= kNearMiss && !warp.block().is_news(op, "out-of-bounds")) return;
-  Fault fault{"out-of-bounds", op.line,
-              fmt::format("{} at byte {} of {}, which has {} bytes. That reaches {} bytes {}.",
-                          deed(), offset, name(), region.size, distance,
-                          offset < 0 ? "before its start" : "past its end"),
-              "Check the index, the guard for threads beyond the edge, and the size in bytes."};
+  Fault fault{
+      "out-of-bounds", op.line,
+      fmt::format("{} at byte {} of {}, which has {}. That reaches {} {}.", deed(),
+                  with_sign(offset), name(), counted(region.size, "byte"),
+                  counted(distance, "byte"), offset < 0 ? "before its start" : "past its end"),
+      region.space == Space::kShared && region.begin - region.window == kDynamicShared
+          ? "Check the index, and the launch's third argument: it gives this size in bytes."
+          : "Check the index, the guard for threads beyond the edge, and the size in bytes."};
   if (distance <= kNearMiss) return warp.block().report(op, std::move(fault));
   fault.stop = Stop::kIllegalAddress;
   throw Fault(fault);
@@ -260,6 +286,21 @@ const std::byte* peek(Warp& warp, unsigned lane, std::uint64_t address, unsigned
              : nullptr;
 }
 
+std::string describe_array(const Launch& launch, Space space, std::uint64_t address) {
+  if (space == Space::kLocal) return "its local memory";
+  if (space == Space::kParam) return "the kernel's parameters";
+  if (space == Space::kShared) {
+    for (const auto& [name, extent] : launch.program.shared) {
+      if (address - extent.offset < extent.size) return "`" + source_name(name) + "`";
+    }
+    return "dynamic shared memory";
+  }
+  const Allocation* allocation = launch.memory.nearest(address);
+  if (allocation == nullptr) return "an allocation";
+  return allocation->name.empty() ? name_by_argument(launch, *allocation)
+                                  : "`" + allocation->name + "`";
+}
+
 std::string describe_address(const Block& block, Space space, std::uint64_t address) {
   const Allocation* allocation = block.launch().memory.nearest(address);
   const std::uint64_t begin =
@@ -267,7 +308,8 @@ std::string describe_address(const Block& block, Space space, std::uint64_t addr
           ? nearest_shared(block, static_cast<std::int64_t>(address)).extent.offset
       : allocation != nullptr ? allocation->address
                               : 0;
-  return fmt::format("byte {} of {}", address - begin, name_of(block, space, address));
+  return fmt::format("byte {} of {}", with_commas(address - begin),
+                     describe_array(block.launch(), space, address));
 }
 
 }  // namespace warpwise::sim

@@ -1,8 +1,10 @@
 #include "analysis/slow/evidence.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "sim/model.hpp"
+#include "support/text.hpp"
 
 namespace warpwise::analysis {
 namespace {
@@ -10,15 +12,18 @@ namespace {
 // An H100's memory gives each multiprocessor about 13 bytes a cycle.
 constexpr double kCyclesForASector = 2.5;
 
-// Anything less is not worth a learner's attention, and the model is too rough to be sure of it.
-constexpr double kLeastShare = 0.15;
+// A smaller launch is over in less time than it takes to start.
 constexpr double kLeastInstructions = 1000;
 
 }  // namespace
 
+std::string whole(double figure) {
+  return with_commas(static_cast<std::uint64_t>(std::round(figure)));
+}
+
 double OpEvidence::hottest_address() const {
   std::uint64_t most = 0;
-  for (const auto& [address, count] : habit.atomics_at) most = std::max(most, count);
+  for (const auto& [address, queue] : habit.atomics_at) most = std::max(most, queue.length);
   return static_cast<double>(most);
 }
 
@@ -41,8 +46,10 @@ void Evidence::estimate() {
     seen.cycles.issue = seen.count(kInstructions) / 4;
     seen.cycles.on_chip = seen.count(kGlobalLines) + seen.count(kGlobalStoreSectors) +
                           seen.wavefronts() + 2 * kept_local;
-    seen.cycles.atomics = seen.hottest_address() * sim::model::kMultiprocessors +
-                          seen.count(kGlobalAtomics) + shared_collisions;
+    // While one address works through its queue, every multiprocessor in use waits.
+    seen.cycles.atomics =
+        seen.hottest_address() * std::min<double>(blocks(), sim::model::kMultiprocessors) +
+        seen.count(kGlobalAtomics) + shared_collisions;
     if (seen.array != nullptr && seen.sectors() > 0) {
       seen.cycles.memory =
           kCyclesForASector * seen.sectors() *
@@ -59,6 +66,10 @@ double Evidence::sum(const OpFigure& figure) const {
   return total;
 }
 
+double Evidence::sum_on(ptx::SourceLine line, const OpFigure& figure) const {
+  return sum([&](Seen seen) { return seen.op.line == line ? figure(seen) : 0; });
+}
+
 // An unrolled loop spreads one line over many Ops, so the line is chosen first.
 const OpEvidence& Evidence::most(const OpFigure& figure) const {
   std::map<ptx::SourceLine, double> by_line;
@@ -70,7 +81,18 @@ const OpEvidence& Evidence::most(const OpFigure& figure) const {
 
 double Evidence::warps() const {
   const std::uint64_t in_a_block = (sim::volume(launch.block) + sim::kLanes - 1) / sim::kLanes;
-  return static_cast<double>(sim::volume(launch.grid)) * static_cast<double>(in_a_block);
+  return blocks() * real(in_a_block);
+}
+
+double Evidence::duration() const {
+  return cycles.total() / std::min<double>(blocks(), sim::model::kMultiprocessors);
+}
+
+bool Evidence::cooperates() const {
+  return std::any_of(ops.begin(), ops.end(), [](Seen seen) {
+    return seen.habit.executions > 0 && (seen.op.flow == sim::Flow::kWarpSync ||
+                                         seen.habit.example.space == ptx::Space::kShared);
+  });
 }
 
 std::vector<Slowness> diagnose(const Evidence& evidence) {
@@ -82,7 +104,11 @@ std::vector<Slowness> diagnose(const Evidence& evidence) {
         find_local_memory, find_atomic_contention, find_index_overhead, find_fp64}) {
     find(evidence, found);
   }
-  std::erase_if(found, [](const Slowness& slowness) { return !(slowness.share >= kLeastShare); });
+  std::erase_if(found,
+                [](const Slowness& slowness) { return !(slowness.share >= slowness.least_share); });
+  // Threads that repeat each other's work repeat its loads too, and a tile is not the cure.
+  if (!found.empty() && found.front().kind == "redundant-work")
+    std::erase_if(found, [](const Slowness& slowness) { return slowness.kind == "no-reuse"; });
   std::stable_sort(found.begin(), found.end(),
                    [](const Slowness& a, const Slowness& b) { return a.share > b.share; });
   return found;

@@ -10,6 +10,12 @@
 
 namespace warpwise::analysis {
 
+/// A count, for arithmetic.
+inline double real(std::uint64_t count) { return static_cast<double>(count); }
+
+/// A figure of at least 0 as a whole number, for a message: "16,384".
+std::string whole(double figure);
+
 /// Estimated cycles of one multiprocessor, summed over all of them. They rank findings, and are
 /// never shown as a time.
 struct Cycles {
@@ -31,7 +37,7 @@ struct OpEvidence {
   const sim::Allocation* array = nullptr;  ///< What its example touched in global memory.
 
   /// A counter, for arithmetic.
-  [[nodiscard]] double count(Counter counter) const { return static_cast<double>(tally[counter]); }
+  [[nodiscard]] double count(Counter counter) const { return real(tally[counter]); }
   /// Its global loads and stores.
   [[nodiscard]] double global_requests() const {
     return count(kGlobalLoadRequests) + count(kGlobalStoreRequests);
@@ -55,6 +61,9 @@ struct Resources {
   int spill_bytes = 0;  ///< Registers that did not fit.
 };
 
+/// How a diagnosis takes an Op.
+using Seen = const OpEvidence&;
+
 /// A figure for an Op.
 using OpFigure = std::function<double(const OpEvidence&)>;
 
@@ -71,9 +80,23 @@ struct Evidence {
   [[nodiscard]] double sum(const OpFigure& figure) const;
   /// The Op for which a figure is largest.
   [[nodiscard]] const OpEvidence& most(const OpFigure& figure) const;
+  /// A figure's sum over the Ops of one line.
+  [[nodiscard]] double sum_on(ptx::SourceLine line, const OpFigure& figure) const;
+  /// The launch's blocks.
+  [[nodiscard]] double blocks() const { return real(sim::volume(launch.grid)); }
   /// The launch's warps.
   [[nodiscard]] double warps() const;
+  /// The cycles of each multiprocessor that has a block: what launches are compared by.
+  [[nodiscard]] double duration() const;
+  /// Whether its threads pass values to each other, through shared memory or shuffles.
+  [[nodiscard]] bool cooperates() const;
 };
+
+/// A smaller saving is not worth a learner's attention, and the model is too rough to be sure of
+/// it.
+inline constexpr double kLeastShare = 0.15;
+/// The same, where the evidence leaves no doubt and the cure is a small edit.
+inline constexpr double kLeastPlainShare = 0.05;
 
 /// Something that makes a launch slow.
 struct Slowness {
@@ -83,6 +106,7 @@ struct Slowness {
   std::string message{};         ///< The evidence against the ideal.
   std::string advice{};          ///< What to try.
   bool shows_addresses = false;  ///< Whether `at`'s example makes a picture of it.
+  double least_share = kLeastShare;  ///< With a smaller `share`, it is left unsaid.
 };
 
 /// What is worth saying about a launch, the costliest first.

@@ -9,8 +9,6 @@
 namespace warpwise::analysis {
 namespace {
 
-using Seen = const OpEvidence&;
-
 bool is_access(const sim::Op& op) {
   const std::string& opcode = op.origin->opcode;
   return (opcode == "ld" || opcode == "st" || opcode == "atom" || opcode == "red") &&
@@ -53,13 +51,13 @@ std::set<std::int32_t> data_slots(const sim::Program& program) {
 }  // namespace
 
 void find_index_overhead(const Evidence& evidence, Slownesses& found) {
-  constexpr double kHot =
-      24;  // executions by each warp: fewer is a prologue, or a reduction's tail
+  constexpr double kLeastTurns = 4;    // by each warp, of a loop that may have been unrolled
+  constexpr double kLeastUseful = 32;  // by each warp: fewer is a prologue, or a reduction's tail
   constexpr double kAllowance =
       2;  // of bookkeeping for each useful instruction, as in a plain loop
   const std::set<std::int32_t> data = data_slots(evidence.launch.program);
   const auto is_hot = [&](Seen seen) {
-    return static_cast<double>(seen.habit.executions) >= kHot * evidence.warps();
+    return real(seen.habit.executions) >= kLeastTurns * evidence.warps();
   };
   const auto is_useful = [&](Seen seen) {
     return is_access(seen.op) || seen.op.origin->type().is_float() ||
@@ -68,12 +66,14 @@ void find_index_overhead(const Evidence& evidence, Slownesses& found) {
   const auto bookkeeping = [&](Seen seen) {
     return is_hot(seen) && !is_useful(seen) ? seen.count(kInstructions) : 0;
   };
-  const double useful = evidence.sum([&](Seen seen) {
-    return is_hot(seen) && is_useful(seen) ? static_cast<double>(seen.habit.executions) : 0;
-  });
+  const double useful = evidence.sum(
+      [&](Seen seen) { return is_hot(seen) && is_useful(seen) ? real(seen.habit.executions) : 0; });
   const double share =
       (evidence.sum(bookkeeping) - kAllowance * useful) / 4 / evidence.cycles.total();
-  if (useful == 0 || share < 0.25) return;
+  // In a loop that touches no memory, the integers are the work itself.
+  const double accesses =
+      evidence.sum([&](Seen seen) { return is_hot(seen) ? real(seen.habit.lanes) : 0; });
+  if (accesses == 0 || useful < kLeastUseful * evidence.warps() || share < 0.25) return;
   found.push_back({"index-overhead", &evidence.most(bookkeeping), share,
                    fmt::format("The loop spends about {:.1f} instructions on indices, guards and "
                                "branches for each one that loads, stores or "
@@ -103,12 +103,17 @@ void find_fp64(const Evidence& evidence, Slownesses& found) {
     return i.has("f64") && i.opcode == "ld" && i.space() == ptx::Space::kGlobal;
   });
   if (converting == 0 || computing == 0 || loading > 0) return;
-  found.push_back({"fp64", &evidence.most(cost), evidence.sum(cost) / evidence.cycles.total(),
-                   fmt::format("The data is float, and this converts it to double to compute. That "
-                               "is {:.0f}% of the instructions' cost on an H100, "
-                               "and far more on a gaming card.",
-                               100 * evidence.sum(cost) / evidence.cycles.issue),
-                   "Use float variables, constants such as 0.5F, and functions such as sqrtf."});
+  found.push_back(
+      {.kind = "fp64",
+       .at = &evidence.most(cost),
+       .share = evidence.sum(cost) / evidence.cycles.total(),
+       .message = fmt::format(
+           "The data is float, but this line computes in double. Converting and computing "
+           "take {:.0f}% of the kernel's instruction time on an H100, "
+           "and far more on a gaming card.",
+           100 * evidence.sum(cost) / evidence.cycles.issue),
+       .advice = "Use float variables, constants such as 0.5F, and functions such as sqrtf.",
+       .least_share = kLeastPlainShare});
 }
 
 }  // namespace warpwise::analysis

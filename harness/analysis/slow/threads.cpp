@@ -1,91 +1,126 @@
 // What leaves threads idle, or has them repeat each other.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "analysis/slow/evidence.hpp"
 #include "sim/model.hpp"
+#include "support/text.hpp"
 
 namespace warpwise::analysis {
 namespace {
 
-using Seen = const OpEvidence&;
-
-// The share of all lanes of all instructions that `idle` counts.
-double idle_share(const Evidence& evidence, const OpFigure& idle) {
-  return evidence.sum(idle) / (4 * evidence.cycles.issue * sim::kLanes);
+// Whether a store's value is one that took no work to get, as in `*found = 1`.
+bool stores_a_constant(const Evidence& evidence, const sim::Op& store) {
+  return std::all_of(evidence.ops.begin(), evidence.ops.end(), [&](Seen seen) {
+    const sim::Op& op = seen.op;
+    const bool sets_it = std::any_of(op.results.begin(), op.results.end(), [&](sim::Slot result) {
+      return result && result.offset == store.sources[1].offset;
+    });
+    return !sets_it || (!op.is_helper && op.origin->opcode == "mov" && op.sources[0].offset < 0);
+  });
 }
 
 }  // namespace
 
 void find_redundant_work(const Evidence& evidence, Slownesses& found) {
-  const auto redundant = [](Seen seen) { return static_cast<double>(seen.habit.redundant_lanes); };
-  Seen at = evidence.most(redundant);
-  if (redundant(at) == 0) return;
-  const auto is_alike = [&](Seen seen) {
-    return seen.habit.example.kind == sim::Access::Kind::kStore &&
-           seen.habit.example.space == at.habit.example.space;
+  Seen at = evidence.most([](Seen seen) { return real(seen.habit.redundant_lanes); });
+  if (at.habit.redundant_lanes == 0) return;
+  const auto of_stores = [&](const OpFigure& figure) {
+    return evidence.sum([&](Seen seen) {
+      const sim::Access& access = seen.habit.example;
+      const bool is_alike =
+          access.kind == sim::Access::Kind::kStore && access.space == at.habit.example.space;
+      return is_alike ? figure(seen) : 0;
+    });
   };
-  const double stores = evidence.sum(
-      [&](Seen seen) { return is_alike(seen) ? static_cast<double>(seen.habit.lanes) : 0; });
-  const double repeated =
-      evidence.sum([&](Seen seen) { return is_alike(seen) ? redundant(seen) : 0; }) / stores;
-  // Global stores are the results, and all the work leads up to them. Shared ones are only a step.
-  const double reach = at.array != nullptr ? 1 : 2 * evidence.sum([&](Seen seen) {
-    return is_alike(seen) ? seen.cycles.total() : 0;
-  }) / evidence.cycles.total();
-  if (repeated < 0.4 || stores < sim::kLanes * evidence.warps() / 4) return;
+  const double stores = of_stores([](Seen seen) { return real(seen.habit.lanes); });
+  const double needed =
+      std::max(stores - of_stores([](Seen seen) { return real(seen.habit.redundant_lanes); }), 1.0);
+  const double repeated = 1 - needed / stores;
+  if (repeated < 0.4 ||
+      stores < evidence.warps() * std::min(8.0, real(sim::volume(evidence.launch.block))))
+    return;
+
+  // Global stores are the results, and all the work leads up to them. A shared one is a step, with
+  // a load before it.
+  const double own_share =
+      of_stores([](Seen seen) { return seen.cycles.total(); }) / evidence.cycles.total();
+  double share = repeated * (at.array != nullptr ? 1 : std::min(2 * own_share, 1.0));
+  const double stores_alone = repeated * own_share / 2;  // a warp's lanes share one request
+  if (stores_a_constant(evidence, at.op)) {
+    share = stores_alone;
+  } else if (at.array != nullptr && evidence.cooperates()) {
+    // Threads that pooled their work each did a different part. Only other blocks did the same.
+    const double in_grid = of_stores([](Seen seen) { return real(seen.habit.redundant_in_grid); });
+    share = std::max(stores_alone, in_grid / (in_grid + needed));
+  }
   found.push_back(
-      {"redundant-work", &at, repeated * std::min(reach, 1.0),
-       fmt::format(
-           "At least {:.0f} threads each compute the same value and store it in the same place.",
-           std::max(2.0, 1 / std::max(1 - repeated, 1e-9))),
+      {"redundant-work", &at, share,
+       fmt::format("At least {} threads each compute the same value and store it in the same "
+                   "place, where one would do.",
+                   whole(std::max(2.0, stores / needed))),
        "Give each element to one thread: work out its index from blockIdx and threadIdx, along "
        "every side of the launch."});
 }
 
 void find_low_parallelism(const Evidence& evidence, Slownesses& found) {
-  const auto blocks = static_cast<double>(sim::volume(evidence.launch.grid));
-  const double instructions = 4 * evidence.cycles.issue;
-  // There is work for more if each multiprocessor could have had a few hundred instructions of it.
-  if (blocks >= sim::model::kMultiprocessors || instructions < 256 * sim::model::kMultiprocessors)
-    return;
-  found.push_back({"low-parallelism", nullptr, 1 - blocks / sim::model::kMultiprocessors,
-                   fmt::format("The grid has {} block{}, so at most as many of the {} "
-                               "multiprocessors work, while each thread runs {:.0f} instructions.",
-                               blocks, blocks == 1 ? "" : "s", sim::model::kMultiprocessors,
-                               instructions / evidence.warps()),
-                   "Share the work among more blocks: several for each multiprocessor."});
+  // There is work for more blocks if they would save about as long as a launch takes.
+  constexpr double kCyclesOfALaunch = 4000;
+  const double share = 1 - evidence.blocks() / sim::model::kMultiprocessors;
+  const double divisible = evidence.cycles.total() - evidence.cycles.atomics;  // queues only grow
+  if (share * divisible / evidence.blocks() < kCyclesOfALaunch) return;
+  found.push_back(
+      {"low-parallelism", nullptr, share,
+       fmt::format("The grid has {}, so {} of an H100's {} multiprocessors have nothing "
+                   "to do, while each thread runs about {} instructions.",
+                   counted(sim::volume(evidence.launch.grid), "block"),
+                   sim::model::kMultiprocessors - evidence.blocks(), sim::model::kMultiprocessors,
+                   whole(4 * evidence.cycles.issue / evidence.warps())),
+       "Share the work among more blocks: several for each multiprocessor."});
 }
 
 void find_partial_warps(const Evidence& evidence, Slownesses& found) {
-  const double idle =
-      idle_share(evidence, [](Seen seen) { return static_cast<double>(seen.habit.ended_lanes); });
   const std::uint64_t threads = sim::volume(evidence.launch.block);
-  const auto unfilled = static_cast<double>(-threads % sim::kLanes);
-  const bool is_block_size = unfilled / (static_cast<double>(threads) + unfilled) > idle / 2;
-  if (idle < (is_block_size ? 0.2 : 0.35)) return;  // a ragged edge, or a reduction's tail
-  const std::string cause =
-      is_block_size ? fmt::format("A block of {} thread{} does not fill its last warp.", threads,
-                                  threads == 1 ? "" : "s")
-                    : "Many threads of each warp return at once, and their places stay empty.";
-  found.push_back({"partial-warp", nullptr, idle,
-                   fmt::format("{} On average {:.1f} of a warp's 32 lanes have a thread.", cause,
-                               32 * (1 - idle)),
-                   is_block_size ? "Make the block's size a multiple of 32."
-                                 : "Choose a block shape that lies inside the data."});
+  const std::uint64_t empty = -threads % sim::kLanes;
+  const double idle = real(empty) / real(threads + empty);
+  if (idle < 0.2) return;
+  found.push_back(
+      {"partial-warp", nullptr, idle,
+       fmt::format(
+           "A block of {} takes up {} of 32 lanes, so {} of its {} lanes never have a thread.",
+           counted(threads, "thread"), counted((threads + empty) / sim::kLanes, "warp"), empty,
+           threads + empty),
+       "Make the block's size a multiple of 32, such as 128 or 256."});
 }
 
 void find_divergence(const Evidence& evidence, Slownesses& found) {
-  const auto parted = [](Seen seen) { return static_cast<double>(seen.habit.parted_lanes); };
-  const double idle = idle_share(evidence, parted);
-  if (idle < 0.3) return;  // a reduction's tail
-  // Idle lanes cost nothing while the kernel waits for memory.
+  constexpr double kShortWay = 12;      // instructions that a warp's lanes sit out, on average
+  constexpr double kSplitsInATail = 8;  // five halvings of a warp, and the steps around them
+  const auto parted = [](Seen seen) { return real(seen.habit.parted_lanes); };
+  const double sat_out = evidence.sum(parted) / sim::kLanes;
+  if (sat_out < kShortWay * evidence.warps()) return;
+  Seen at = evidence.most(parted);
+  const double idle = sat_out / (4 * evidence.cycles.issue);
+  // A test such as `threadIdx.x % 4 == 0`, made again and again, only needs other indices.
+  const bool is_striped = evidence.sum_on(at.op.line, [](Seen seen) {
+    return real(seen.habit.striped_splits);
+  }) >= 3 * evidence.warps();
+  const double splits = evidence.sum([](Seen seen) { return real(seen.habit.splits); });
+  const bool is_tail = splits <= kSplitsInATail * evidence.warps() && sat_out <= kShortWay * splits;
+  if (!is_striped && (idle < 0.3 || is_tail)) return;
   found.push_back(
-      {"divergence", &evidence.most(parted),
-       idle * (evidence.cycles.issue + evidence.cycles.on_chip) / evidence.cycles.total(),
-       fmt::format("The threads of a warp go different ways here, and each way runs in turn. On "
-                   "average {:.0f} of 32 lanes sit idle.",
-                   32 * idle),
-       "Arrange the work so that the 32 threads of a warp take the same way."});
+      {.kind = "divergence",
+       .at = &at,
+       // Idle lanes cost nothing while the kernel waits for memory.
+       .share = idle * (evidence.cycles.issue + evidence.cycles.on_chip) / evidence.cycles.total(),
+       .message = fmt::format(
+           "The threads of a warp go different ways here, and each way runs in turn. Over "
+           "the whole kernel, about {:.0f} of a warp's 32 lanes sit idle.",
+           32 * idle),
+       .advice = "Share out the work, or shape the block, so that the 32 threads of a warp take "
+                 "the same way.",
+       .least_share = is_striped ? kLeastPlainShare : kLeastShare});
 }
 
 }  // namespace warpwise::analysis

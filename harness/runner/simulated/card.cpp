@@ -83,7 +83,17 @@ void Card::report(const Finding& finding) {
   std::string identity =
       fmt::format("{} {} {}", finding.kind, finding.where.file, finding.where.line);
   for (const std::uint64_t offset : found.code_offsets) identity += fmt::format(" {}", offset);
-  if (reported_.insert(identity).second) send({.kind = Reply::Kind::kFound, .found = found});
+
+  // Slow code costs what all its launches cost. The grader hears of it again only when that sum has
+  // grown by half, so that a loop of launches does not flood it.
+  const auto [entry, is_new] = reported_.try_emplace(identity);
+  Repeats& repeats = entry->second;
+  repeats.total_cost += finding.cost;
+  if (is_new || finding.cost > repeats.costliest.cost) repeats.costliest = finding;
+  if (!is_new && repeats.total_cost <= 1.5 * repeats.cost_told) return;
+  found.finding = repeats.costliest;
+  found.finding.cost = repeats.cost_told = repeats.total_cost;
+  send({.kind = Reply::Kind::kFound, .found = found});
 }
 
 void Card::lacks(const std::string& what) {

@@ -67,8 +67,8 @@ class Card {
   void launch(const void* handle, dim3 grid, dim3 block, void** arguments,
               std::size_t dynamic_shared);
 
-  /// Tells the grader of a finding, once. One with no place is blamed on the host code that is
-  /// calling.
+  /// Tells the grader of a finding, once, or again as its cost adds up. One with no place is blamed
+  /// on the host code that is calling.
   void report(const Finding& finding);
   /// Reports that the simulator lacks `what`, and ends the process.
   [[noreturn]] void lacks(const std::string& what);
@@ -83,6 +83,13 @@ class Card {
       symbols;  ///< Variables, by their host twins.
 
  private:
+  // One kind of finding at one place, over all launches.
+  struct Repeats {
+    Finding costliest;
+    double total_cost = 0;
+    double cost_told = 0;
+  };
+
   [[noreturn]] void give_up();
   void publish(const Kernel& kernel, const sim::Outcome& outcome,
                const analysis::Evidence& evidence);
@@ -96,7 +103,7 @@ class Card {
   bool is_program_ = false;
   bool results_are_valid_ = true;
   std::uint64_t work_ = 0;
-  std::set<std::string> reported_;
+  std::map<std::string, Repeats> reported_;
 };
 
 /// Throws an ApiError for an invalid value, unless `holds`.

@@ -1,4 +1,5 @@
 // A launch: CUDA's checks, the simulator, and what the grader is told.
+#include <fmt/format.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -10,6 +11,7 @@
 #include "runner/serve.hpp"
 #include "runner/simulated/card.hpp"
 #include "sim/model.hpp"
+#include "support/text.hpp"
 
 namespace warpwise::simulated {
 namespace {
@@ -146,7 +148,14 @@ void Card::launch(const void* handle, dim3 grid, dim3 block, void** arguments,
                     .error = refused == cudaSuccess ? "" : cudaGetErrorString(refused)};
   LaunchLog::note(note);
   if (refused != cudaSuccess) {
-    report(explain_refused_launch(note));
+    Finding finding = explain_refused_launch(note);
+    if (const auto room = static_cast<std::size_t>(dynamic_shared_room(launched));
+        dynamic_shared > room) {
+      finding.message += fmt::format(" It asks for {} of dynamic shared memory, and may have {}.",
+                                     counted(dynamic_shared, "byte"), with_commas(room));
+      finding.advice = "Ask for less, or raise the kernel's limit with cudaFuncSetAttribute.";
+    }
+    report(finding);
     throw ApiError{refused};
   }
   if (pending_ != cudaSuccess) return;  // it is queued behind a kernel that will fail

@@ -80,7 +80,7 @@ Finding finding_for(const Kernel& kernel, const analysis::Slowness& slowness,
                   .message = slowness.message,
                   .advice = slowness.advice,
                   .cost_share = slowness.share,
-                  .cost = slowness.share * evidence.cycles.total()};
+                  .cost = slowness.share * evidence.duration()};
   if (slowness.at == nullptr) return finding;
   finding.where = location(kernel, slowness.at->op.line);
   if (!slowness.shows_addresses) return finding;
@@ -98,6 +98,32 @@ Finding finding_for(const Kernel& kernel, const analysis::Slowness& slowness,
   return finding;
 }
 
+bool involves(const sim::Fault& fault, ptx::SourceLine line) {
+  return fault.line == line || std::count(fault.related.begin(), fault.related.end(), line) > 0;
+}
+
+// Whether `fault` only follows from `other`, or says it again. Both are in one list.
+bool follows_from(const sim::Fault& fault, const sim::Fault& other) {
+  if (fault.kind == "uninitialized-read")  // it reads too early, or in the wrong place
+    return (other.kind == "race" || other.kind == "out-of-bounds") && involves(other, fault.line);
+  if (fault.kind != other.kind) return false;
+  if (fault.is_warning && !other.is_warning) return true;
+  // The same two lines, met the other way round.
+  return &other < &fault && !fault.related.empty() && involves(other, fault.line) &&
+         involves(other, fault.related.front());
+}
+
+// Of a block that was cut short for its length, all that is certain is what it did over and over.
+// If it has little data, its loop is endless, and more blocks would not help.
+bool holds_when_cut_short(const analysis::Slowness& slowness, const analysis::Evidence& evidence) {
+  constexpr std::uint64_t kDataForEveryMultiprocessor = 1024 * sim::model::kMultiprocessors;
+  const bool has_much_data =
+      std::any_of(evidence.ops.begin(), evidence.ops.end(), [](analysis::Seen seen) {
+        return seen.array != nullptr && seen.array->size >= kDataForEveryMultiprocessor;
+      });
+  return slowness.kind == "redundant-work" || (slowness.kind == "low-parallelism" && has_much_data);
+}
+
 }  // namespace
 
 void Card::publish(const Kernel& kernel, const sim::Outcome& outcome,
@@ -106,16 +132,18 @@ void Card::publish(const Kernel& kernel, const sim::Outcome& outcome,
   // Reading what was never written is often only the result of another fault, so it comes last.
   for (const bool is_last : {false, true}) {
     for (const sim::Fault& fault : outcome.faults) {
-      if ((fault.kind == "uninitialized-read") == is_last) report(finding_for(kernel, fault));
+      const auto is_cause = [&](const sim::Fault& other) { return follows_from(fault, other); };
+      if ((fault.kind == "uninitialized-read") == is_last &&
+          std::none_of(outcome.faults.begin(), outcome.faults.end(), is_cause)) {
+        report(finding_for(kernel, fault));
+      }
     }
   }
 
-  // Of a block that was cut short for its length, all that is certain is what it did over and over.
   if (outcome.stop != sim::Stop::kNone && outcome.stop != sim::Stop::kEndless) return;
   for (const analysis::Slowness& slowness : analysis::diagnose(evidence)) {
-    const bool is_certain = outcome.stop == sim::Stop::kNone || slowness.kind == "redundant-work" ||
-                            slowness.kind == "low-parallelism";
-    if (is_certain) report(finding_for(kernel, slowness, evidence));
+    if (outcome.stop == sim::Stop::kNone || holds_when_cut_short(slowness, evidence))
+      report(finding_for(kernel, slowness, evidence));
   }
 }
 

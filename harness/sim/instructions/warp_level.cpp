@@ -1,5 +1,6 @@
 // Shuffles, votes and their kin. By the time one of these runs, the lanes that it names have met,
 // and Warp::traded holds each one's value.
+#include "sim/instructions/shuffle.hpp"
 #include "sim/instructions/table.hpp"
 
 namespace warpwise::sim {
@@ -14,23 +15,13 @@ Mask partners(const Op& op, const Warp& warp, unsigned lane) {
   return warp.traders & static_cast<Mask>(warp.registers().get(op.sources[1], lane));
 }
 
-// Op::target is the mode's first letter.
 void shuffle(const Op& op, Warp& warp, Mask mask) {
   Registers& registers = warp.registers();
   for_lanes(mask, [&](unsigned lane) {
-    const auto me = static_cast<int>(lane);
-    const auto delta = static_cast<int>(registers.get(op.sources[2], lane) & 31);
-    const auto packed = static_cast<int>(registers.get(op.sources[3], lane));
-    const int segment = packed >> 8 & 31;
-    const int limit = (me & segment) | (packed & 31 & ~segment);
-    const int from = op.target == 'u'   ? me - delta
-                     : op.target == 'd' ? me + delta
-                     : op.target == 'b' ? me ^ delta
-                                        : (me & segment) | (delta & ~segment);
-    const bool is_valid = op.target == 'u' ? from >= limit : from <= limit;
-    const unsigned source = is_valid ? static_cast<unsigned>(from) : lane;
+    const std::optional<unsigned> from = shuffle_source(op, registers, lane);
+    const unsigned source = from.value_or(lane);
     registers.set(op.results[0], lane, has_lane(warp.traders, source) ? warp.traded[source] : 0);
-    registers.set(op.results[1], lane, is_valid ? 1 : 0);
+    registers.set(op.results[1], lane, from ? 1 : 0);
   });
 }
 
@@ -130,6 +121,21 @@ void active_mask(const Op& op, Warp& warp, Mask mask) {
 }
 
 }  // namespace
+
+// Op::target is the mode's first letter.
+std::optional<unsigned> shuffle_source(const Op& op, const Registers& registers, unsigned lane) {
+  const auto me = static_cast<int>(lane);
+  const auto delta = static_cast<int>(registers.get(op.sources[2], lane) & 31);
+  const auto packed = static_cast<int>(registers.get(op.sources[3], lane));
+  const int segment = packed >> 8 & 31;
+  const int limit = (me & segment) | (packed & 31 & ~segment);
+  const int from = op.target == 'u'   ? me - delta
+                   : op.target == 'd' ? me + delta
+                   : op.target == 'b' ? me ^ delta
+                                      : (me & segment) | (delta & ~segment);
+  const bool is_valid = op.target == 'u' ? from >= limit : from <= limit;
+  return is_valid ? std::optional(static_cast<unsigned>(from)) : std::nullopt;
+}
 
 Family warp_family() {
   return {{"shfl", decode_shuffle},

@@ -1,0 +1,209 @@
+// Runs the programs in this folder through `warpwise why`, as they are and with -DFIXED.
+//
+// In kinds/, variants/ and ranking.cu, `// expect: KIND` marks each line that gets a finding, and
+// nothing else may get one. innocent/ gets none. The programs in mistakes/ are in styles other than
+// the course's, and their kinds and marks are model-labelled: line 1 names the kind, and
+// `// <- here` marks each line that it is fair to blame.
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include <regex>
+
+#include "helpers.hpp"
+#include "report/result.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace warpwise {
+namespace {
+
+using testing::AnyOfArray;
+using testing::Contains;
+using testing::ElementsAreArray;
+using testing::StartsWith;
+using testing::UnorderedElementsAreArray;
+
+using Strings = std::vector<std::string>;
+
+constexpr std::string_view kExpect = "// expect: ";
+
+// Every kind that a program can show without a chapter to judge it.
+const Strings kKinds = words(
+    "race barrier-divergence out-of-bounds uninitialized-read misaligned invalid-pointer "
+    "invalid-launch api-error deadlock work-limit unsupported redundant-work uncoalesced "
+    "partial-warp low-parallelism bank-conflict no-reuse index-overhead global-accumulate fp64 "
+    "local-memory atomic-contention divergence");
+
+Path fixture(const Path& name) { return source_folder() / "tests/findings" / name; }
+
+Strings lines_of(const Path& file) { return split(read_text(file), '\n'); }
+
+std::string at_line(std::string_view kind, std::size_t line) {
+  return fmt::format("{} at line {}", kind, line);
+}
+
+struct Report {
+  int status = 0;
+  std::string text;
+  Strings findings;  // as at_line() spells them
+};
+
+Report why(const Path& file, bool is_fixed = false) {
+  const ScratchFolder scratch;
+  const Path json = scratch.path() / "report.json";
+  Command command{
+      .arguments = {build_folder() / "warpwise", "why", file.filename(), "--json", json},
+      .folder = file.parent_path()};
+  if (is_fixed) command.arguments.emplace_back("-DFIXED");
+  const Finished finished = run(command, Seconds(200));
+  Report report{finished.status.code, finished.output, {}};
+  const nlohmann::json document = nlohmann::json::parse(read_bytes(json));
+  for (const nlohmann::json& finding : document.at("findings"))
+    report.findings.push_back(at_line(finding.at("kind").get<std::string>(), finding.at("line")));
+  return report;
+}
+
+Strings expectations(const Path& file) {
+  Strings expected;
+  const Strings lines = lines_of(file);
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (const std::size_t at = lines[i].find(kExpect); at != std::string::npos)
+      expected.push_back(at_line(lines[i].substr(at + kExpect.size()), i + 1));
+  }
+  return expected;
+}
+
+void expect_silence(const Report& report) {
+  EXPECT_EQ(report.status, 0) << report.text;
+  EXPECT_THAT(report.findings, IsEmpty()) << report.text;
+  EXPECT_THAT(report.text, HasSubstr("the program exited with 0"));
+}
+
+// The text of docs/findings.md from a kind's heading up to the next.
+std::string entry_for(const std::string& kind) {
+  const std::string page = read_text(source_folder() / "docs/findings.md");
+  const std::size_t start = page.find("\n## " + kind + "\n");
+  if (start == std::string::npos) return "";
+  return page.substr(start, page.find("\n## ", start + 1) - start);
+}
+
+std::string code_block(const std::string& text, const std::string& language) {
+  const std::string fence = "```" + language + "\n";
+  const std::size_t start = text.find(fence) + fence.size();
+  return text.substr(start, text.find("```", start) - start);
+}
+
+// Estimates differ from one version of nvcc to the next, and move the line breaks with them.
+std::string without_estimates(const std::string& report) {
+  const std::string flowed = std::regex_replace(std::string(trim(report)), std::regex("\\s+"), " ");
+  return std::regex_replace(flowed, std::regex("about [0-9.,]+%?|[0-9]+%"), "(estimate)");
+}
+
+void expect_documented(const std::string& kind, const Path& file, const Report& report) {
+  const std::string entry = entry_for(kind);
+  ASSERT_THAT(entry, testing::AllOf(HasSubstr("```diff\n"), HasSubstr("```text\n")));
+  const std::size_t first_finding = report.text.rfind("\n  " + file.filename().string() + ":");
+  ASSERT_NE(first_finding, std::string::npos) << report.text;
+  EXPECT_EQ(without_estimates(code_block(entry, "text")),
+            without_estimates(report.text.substr(first_finding)));
+  for (const std::string& line : split(code_block(entry, "diff"), '\n'))
+    EXPECT_THAT(read_text(file), HasSubstr(line.empty() ? line : line.substr(1)));
+}
+
+class Kind : public testing::TestWithParam<std::string> {
+ protected:
+  const Path file = fixture("kinds/" + GetParam() + ".cu");
+};
+
+TEST_P(Kind, IsFoundOnItsLineAsDocumented) {
+  ASSERT_THAT(expectations(file), ElementsAre(StartsWith(GetParam() + " ")));
+  const Report report = why(file);
+  EXPECT_THAT(report.findings, ElementsAreArray(expectations(file))) << report.text;
+  expect_documented(GetParam(), file, report);
+}
+
+TEST_P(Kind, IsGoneFromTheTwin) { expect_silence(why(file, true)); }
+
+class Variants : public testing::TestWithParam<Path> {};
+
+TEST_P(Variants, AreEachFoundOnceAndGoneFromTheTwin) {
+  const Report report = why(GetParam());
+  EXPECT_THAT(report.findings, UnorderedElementsAreArray(expectations(GetParam()))) << report.text;
+  expect_silence(why(GetParam(), true));
+}
+
+class Innocent : public testing::TestWithParam<Path> {};
+
+TEST_P(Innocent, GetsNoFinding) { expect_silence(why(GetParam())); }
+
+class Mistake : public testing::TestWithParam<Path> {};
+
+TEST_P(Mistake, ComesFirstAtAFairLine) {
+  const Strings lines = lines_of(GetParam());
+  const std::string kind = lines.front().substr(kExpect.size());
+  const Report report = why(GetParam());
+  if (kind == "wrong-result") {  // only the program knows the right answer
+    EXPECT_THAT(report.text, StartsWith("mismatch\n"));
+    return;
+  }
+  Strings fair;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (contains(lines[i], "// <- here")) fair.push_back(at_line(kind, i + 1));
+  }
+  ASSERT_THAT(report.findings, Not(IsEmpty())) << report.text;
+  EXPECT_THAT(report.findings.front(), AnyOfArray(fair)) << report.text;
+}
+
+TEST_P(Mistake, IsGoneWhenFixed) {
+  const Report report = why(GetParam(), true);
+  EXPECT_THAT(report.text, StartsWith("ok\n"));
+  expect_silence(report);
+}
+
+const auto kNamedByStem = [](const auto& info) {
+  return replaced(Path(info.param).stem(), "-", "_");
+};
+
+auto programs_in(const Path& folder) {
+  return testing::ValuesIn(files_under(fixture(folder), ".cu"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Findings, Kind, testing::ValuesIn(kKinds), kNamedByStem);
+INSTANTIATE_TEST_SUITE_P(Findings, Variants, programs_in("variants"), kNamedByStem);
+INSTANTIATE_TEST_SUITE_P(Findings, Innocent, programs_in("innocent"), kNamedByStem);
+INSTANTIATE_TEST_SUITE_P(Findings, Mistake, programs_in("mistakes"), kNamedByStem);
+
+TEST(Findings, ErrorsComeFirstAndThenTheCostOfAllLaunches) {
+  const Path file = fixture("ranking.cu");
+  EXPECT_THAT(why(file).findings, ElementsAreArray(expectations(file)));
+}
+
+// The titles of all the headings in a chapter of the book.
+Strings headings_in_chapter(int number) {
+  Strings headings;
+  for (const Path& page : files_under("book/src", ".md")) {
+    if (leading_integer(page.filename().string()) != number) continue;
+    for (const std::string& line : lines_of(page)) {
+      if (line.starts_with("##")) headings.push_back(line.substr(line.find(' ') + 1));
+    }
+  }
+  return headings;
+}
+
+TEST(Findings, EachKindHasAPlaceToReadThatExists) {
+  Strings kinds = kKinds;
+  kinds.emplace_back("wrong-result");
+  for (const std::string& kind : kinds) {
+    EXPECT_THAT(entry_for(kind), Not(IsEmpty())) << kind;
+    const std::string reading = reading_for(kind);
+    std::smatch parts;
+    if (std::regex_match(reading, parts, std::regex("Book: chapter ([0-9]+), \"(.+)\""))) {
+      EXPECT_THAT(headings_in_chapter(std::stoi(parts[1])), Contains(parts[2].str())) << kind;
+    } else {
+      EXPECT_EQ(reading, fmt::format("docs/findings.md: \"{}\"", kind));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace warpwise
