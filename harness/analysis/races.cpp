@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "sim/addressing.hpp"
 #include "sim/block.hpp"
 
@@ -31,6 +33,17 @@ const char* advice_for(const Stamp& earlier, const Stamp& later, bool has_atomic
            "between the two, or give each element to one thread.";
   }
   return "Put __syncthreads() between the two, or give each element to one thread.";
+}
+
+// Whether a load is only a first look, as before an atomicCAS loop or an atomicMax that may be
+// spared. The atomic that follows it puts a stale value right.
+bool is_first_look(const sim::Op& load, const sim::Program& program) {
+  const auto settles_it = [&](const sim::Op& op) {
+    return !op.is_helper && op.ordering == Ordering::kAtomic &&
+           op.sources[0].offset == load.sources[0].offset && op.offset == load.offset &&
+           (op.origin->has("cas") || op.origin->has("min") || op.origin->has("max"));
+  };
+  return load.origin->opcode == "ld" && std::any_of(&load, &program.ops.back(), settles_it);
 }
 
 }  // namespace
@@ -183,6 +196,11 @@ void Races::check(const sim::Event& event, const sim::Access& access, unsigned l
     if (!is_lockstep) return;
   }
   if (!block_->is_news(event.op, "race")) return;
+  const sim::Program& program = block_->launch().program;
+  if ((other.ordering == Ordering::kAtomic && is_first_look(event.op, program)) ||
+      (event.op.ordering == Ordering::kAtomic && is_first_look(other, program))) {
+    return;
+  }
 
   const std::string first = block_->describe(earlier.stamp.thread, earlier.stamp.block) +
                             (other.origin->opcode == "ld" ? " reads" : " writes");

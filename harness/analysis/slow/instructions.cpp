@@ -82,7 +82,7 @@ void find_index_overhead(const Evidence& evidence, Slownesses& found) {
                    "Move tests out of the loop, use int indices, and avoid / and % in it."});
 }
 
-// A kernel that works on doubles throughout means to.
+// A kernel that loads or stores doubles means to use them.
 void find_fp64(const Evidence& evidence, Slownesses& found) {
   const auto cost = [](Seen seen) {
     return seen.tally[kInstructions] > 0 && seen.op.origin->has("f64") && !is_access(seen.op)
@@ -94,21 +94,20 @@ void find_fp64(const Evidence& evidence, Slownesses& found) {
       return seen.tally[kInstructions] > 0 && holds(*seen.op.origin) ? seen.cycles.issue : 0;
     });
   };
-  const double converting = cost_if(
-      [](const ptx::Instruction& i) { return i.opcode == "cvt" && i.has("f64") && i.has("f32"); });
+  const double converting =
+      cost_if([](const ptx::Instruction& i) { return i.opcode == "cvt" && i.has("f64"); });
   const double computing = cost_if([](const ptx::Instruction& i) {
     return i.has("f64") && i.opcode != "cvt" && i.opcode != "st" && i.opcode != "ld";
   });
-  const double loading = cost_if([](const ptx::Instruction& i) {
-    return i.has("f64") && i.opcode == "ld" && i.space() == ptx::Space::kGlobal;
-  });
-  if (converting == 0 || computing == 0 || loading > 0) return;
+  const double moving = cost_if(
+      [](const ptx::Instruction& i) { return i.has("f64") && i.space() == ptx::Space::kGlobal; });
+  if (converting == 0 || computing == 0 || moving > 0) return;
   found.push_back(
       {.kind = "fp64",
        .at = &evidence.most(cost),
        .share = evidence.sum(cost) / evidence.cycles.total(),
        .message = fmt::format(
-           "The data is float, but this line computes in double. Converting and computing "
+           "The data is not double, but this line computes in double. Converting and computing "
            "take {:.0f}% of the kernel's instruction time on an H100, "
            "and far more on a gaming card.",
            100 * evidence.sum(cost) / evidence.cycles.issue),

@@ -227,7 +227,9 @@ void find_atomic_contention(const Evidence& evidence, Slownesses& found) {
     const double hottest = hottest_on(seen.op.line);
     const bool is_one_each = seen.habit.colliding_lanes == 0 && hottest <= evidence.warps() &&
                              (has_combined || lanes <= evidence.warps());
-    return hottest < 64 || is_one_each || has_own_address(evidence, seen) ? 0 : seen.cycles.atomics;
+    if (hottest < 64 || is_one_each || has_own_address(evidence, seen)) return 0.0;
+    // Lanes that go to different addresses cost time too, but do not wait for each other.
+    return seen.cycles.atomics - (lanes - real(seen.habit.colliding_lanes));
   };
   for_each_line(evidence, waste, found, [&](Seen seen) {
     const double in_warp =

@@ -59,6 +59,16 @@ __global__ void histogram(const unsigned char* keys, int* counts, unsigned bins)
   if (threadIdx.x < bins) atomicAdd(&counts[threadIdx.x], mine[threadIdx.x]);
 }
 
+// The first load races with other blocks' atomics, and the loop makes up for it.
+__global__ void largest_by_swapping(const float* x, int* bits) {
+  int seen = *bits;
+  for (int expected = ~seen; expected != seen;) {
+    expected = seen;
+    seen =
+        atomicCAS(bits, expected, __float_as_int(fmaxf(x[blockIdx.x], __int_as_float(expected))));
+  }
+}
+
 int main() {
   const float* x = filled<float>(kCount);
   float* sums = unwritten<float>(kCount / 32);
@@ -66,6 +76,7 @@ int main() {
   last_block_done<<<kBlocks, kThreads>>>(x, sums, zeros<unsigned>(1), unwritten<float>(1));
   for (const int threads : {32, 64, kThreads})
     with_an_idle_tail<<<kBlocks, threads, threads * sizeof(float)>>>(x, sums);
+  largest_by_swapping<<<8, 1>>>(x, zeros<int>(1));
   every_lane_stores<<<kBlocks, kThreads>>>(x, sums);
   const auto* keys = filled<unsigned char>(kCount, 256);
   for (const unsigned bins : {8, 256})

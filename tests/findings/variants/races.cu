@@ -58,6 +58,13 @@ __global__ void cleared_by_the_first_block(int* count) {
   atomicAdd(count, 1);  // expect: race
 }
 
+__global__ void read_before_all_have_joined(int* largest, [[maybe_unused]] int* out) {
+  atomicMax(largest, blockIdx.x);  // expect: race
+#ifndef FIXED
+  out[blockIdx.x] = *largest;
+#endif
+}
+
 __global__ void handed_over_with_no_fence(int* parts, unsigned* done, int* out) {
   parts[blockIdx.x] = 1;
 #ifdef FIXED
@@ -73,5 +80,6 @@ int main() {
   lanes_in_global<<<1, 32>>>(filled<char>(33));
   blocks_in_global<<<2, 1>>>(zeros<int>(1));
   cleared_by_the_first_block<<<2, 1>>>(zeros<int>(1));
+  read_before_all_have_joined<<<2, 1>>>(zeros<int>(1), zeros<int>(2));
   handed_over_with_no_fence<<<2, 1>>>(zeros<int>(2), zeros<unsigned>(1), zeros<int>(1));
 }
