@@ -18,6 +18,11 @@ struct Queue {
 
 /// What one Op tends to do. Counts are scaled up for sampled blocks, like the counters.
 struct Habit {
+  sim::Access example{};                ///< Its costliest early access in `example_block`.
+  std::uint64_t example_block = ~0ULL;  ///< The first block that got to it.
+  unsigned example_cost = 0;            ///< The example's sectors or wavefronts.
+  unsigned examples_seen = 0;           ///< How many it was picked from.
+
   std::uint64_t executions = 0;        ///< By warps.
   std::uint64_t parted_lanes = 0;      ///< Instructions times the lanes that this branch left idle.
   std::uint64_t splits = 0;            ///< Times that it split a whole warp.
@@ -31,11 +36,6 @@ struct Habit {
   std::uint64_t redundant_in_grid = 0;  ///< Those of them for which that was in another block.
   std::uint64_t colliding_lanes = 0;    ///< Of an atomic, that share an address with a lower lane.
   std::map<std::uint64_t, Queue> atomics_at{};  ///< For its first few global addresses.
-
-  sim::Access example{};                ///< Its costliest early access in `example_block`.
-  std::uint64_t example_block = ~0ULL;  ///< The first block that got to it.
-  unsigned example_cost = 0;            ///< The example's sectors or wavefronts.
-  unsigned examples_seen = 0;           ///< How many it was picked from.
 
   /// Adds what another observer saw.
   void merge(const Habit& other);

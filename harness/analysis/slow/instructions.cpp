@@ -35,12 +35,13 @@ std::set<std::int32_t> data_slots(const sim::Program& program) {
       if (op.origin != nullptr && (is_access(op) || any_in(op.sources, loaded)))
         add(op.results.begin(), op.results.end(), loaded);
     }
-    for (auto op = program.ops.rbegin(); op != program.ops.rend(); ++op) {
-      if (op->origin == nullptr) continue;
-      if (is_access(*op) || op->origin->opcode == "st") {
-        add(op->sources.begin() + 1, op->sources.end(), stored);
-      } else if (any_in(op->results, stored)) {
-        add(op->sources.begin(), op->sources.end(), stored);
+    for (std::size_t pc = program.ops.size(); pc-- > 0;) {
+      const sim::Op& op = program.ops[pc];
+      if (op.origin == nullptr) continue;
+      if (is_access(op) || op.origin->opcode == "st") {
+        add(op.sources.begin() + 1, op.sources.end(), stored);
+      } else if (any_in(op.results, stored)) {
+        add(op.sources.begin(), op.sources.end(), stored);
       }
     }
   }

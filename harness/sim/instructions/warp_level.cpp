@@ -81,7 +81,7 @@ void decode_shuffle(Decoder& d) {
   Op op = warp_op(d, shuffle, type, type);
   op.sources[2] = d.source(2, kU32);
   op.sources[3] = d.source(3, kU32);
-  op.target = static_cast<U32>(mode.front());
+  op.target = static_cast<unsigned char>(mode.front());
   d.emit(op);
 }
 

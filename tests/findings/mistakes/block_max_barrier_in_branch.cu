@@ -30,7 +30,7 @@ __global__ void block_max(const int* in, int* peaks) {
 int main(void) {
   static int in[BLOCKS * THREADS], peaks[BLOCKS];
   int *d_in, *d_peaks, bad = 0;
-  for (int i = 0; i < BLOCKS * THREADS; i++) in[i] = rand() % 100000;
+  for (int& value : in) value = rand() % 100000;
   cudaMalloc((void**)&d_in, sizeof in);
   cudaMalloc((void**)&d_peaks, sizeof peaks);
   cudaMemcpy(d_in, in, sizeof in, cudaMemcpyHostToDevice);

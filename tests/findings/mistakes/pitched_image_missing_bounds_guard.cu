@@ -4,7 +4,8 @@
 #include <cstdio>
 #include <vector>
 
-__global__ void negative(float* image, size_t pitch, int width, int height) {
+__global__ void negative(float* image, size_t pitch, [[maybe_unused]] int width,
+                         [[maybe_unused]] int height) {
   int px = blockIdx.x * blockDim.x + threadIdx.x;
   int py = blockIdx.y * blockDim.y + threadIdx.y;
 #ifdef FIXED
