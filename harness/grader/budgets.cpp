@@ -90,6 +90,7 @@ bool CallCounts::extrapolate(double whole_work_ratio) {
   for (auto& [name, count] : stopped.counters)
     count = static_cast<std::uint64_t>(static_cast<double>(count) * (1 + missing / done));
   stopped.sampled = true;
+  stopped.cut_short = false;
   return true;
 }
 
@@ -100,7 +101,8 @@ std::vector<BudgetResult> judge_budget(const Budget& budget, const CallCounts& c
     if (limit == budget.limits.end()) continue;
     const Measure& measure = kMeasures.at(name);
     results.push_back({limit->first, measure.description, counts.shape, measure.value(counts),
-                       limit->second, name.starts_with("min_"), counts.is_sampled()});
+                       limit->second, name.starts_with("min_"), counts.is_sampled(),
+                       counts.is_cut_short()});
   }
   return results;
 }

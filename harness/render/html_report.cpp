@@ -55,6 +55,17 @@ std::string place(const Location& where, const PageContent& page) {
   return escape_html(where.file) + (where.line > 0 ? fmt::format(":{}", where.line) : "");
 }
 
+// Findings put names between backticks.
+std::string prose(const std::string& text) {
+  std::string html;
+  bool is_code = false;
+  for (const std::string& part : split(text, '`')) {
+    html += is_code ? "<code>" + escape_html(part) + "</code>" : escape_html(part);
+    is_code = !is_code;
+  }
+  return html;
+}
+
 std::string section(const Finding& finding, const PageContent& page) {
   std::string html = fmt::format("<section class=\"{}\"><h3>{} <small>{}", tone(finding),
                                  escape_html(finding.kind), place(finding.where, page));
@@ -67,11 +78,11 @@ std::string section(const Finding& finding, const PageContent& page) {
   html += "</small></h3>\n";
   if (!finding.source_line.empty())
     html += fmt::format("<pre>{}</pre>\n", escape_html(trim(finding.source_line)));
-  html += fmt::format("<p>{}</p>\n{}", escape_html(finding.message), render_figure(finding));
+  html += fmt::format("<p>{}</p>\n{}", prose(finding.message), render_figure(finding));
   std::string map;
   for (const std::string& row : finding.picture) map += row + '\n';
   if (!map.empty()) html += fmt::format("<pre>{}</pre>\n", escape_html(map));
-  return html + fmt::format("<p>{} <small>{}</small></p></section>\n", escape_html(finding.advice),
+  return html + fmt::format("<p>{}<br><small>{}</small></p></section>\n", prose(finding.advice),
                             escape_html(reading_for(finding.kind)));
 }
 
@@ -82,6 +93,9 @@ std::string source_table(const PageContent& page) {
   std::map<int, const char*> tones;
   for (const Finding& finding : page.findings) {
     if (finding.where.file == page.file) tones.emplace(finding.where.line, tone(finding));
+    for (const Location& related : finding.related) {
+      if (related.file == page.file) tones.emplace(related.line, tone(finding));
+    }
   }
 
   std::string html = total > 0 ? "<p><small>Each line's estimated share of the kernels' cost. It "

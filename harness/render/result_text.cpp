@@ -108,9 +108,10 @@ void add_budgets(Page& page, const Result& result) {
     if (shape == nullptr || *shape != budget.shape) {
       shape = &budget.shape;
       page.line();
-      page.line(Tone::kFaint,
-                fmt::format("  Counted on {}{}", to_string(*shape),
-                            budget.sampled ? ", estimated from a sample of its blocks" : ""));
+      page.line(Tone::kFaint, fmt::format("  Counted on {}{}", to_string(*shape),
+                                          budget.cut_short ? ", up to where it was stopped"
+                                          : budget.sampled ? ", estimated from a sample of its work"
+                                                           : ""));
     }
     page.line(
         budget.is_met() ? Tone::kGood : Tone::kBad,

@@ -108,6 +108,7 @@ struct BudgetResult {
   double limit = 0;           ///< The budget.
   bool is_minimum = false;    ///< Whether the limit is a least, and not a most.
   bool sampled = false;       ///< Whether the count is an estimate from some of the blocks.
+  bool cut_short = false;     ///< Whether it is the count up to where the kernel was stopped.
 
   /// Whether the count is within the budget.
   [[nodiscard]] bool is_met() const { return is_minimum ? value >= limit : value <= limit; }

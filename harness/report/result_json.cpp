@@ -49,8 +49,13 @@ Json describe(const SweepCell& cell) {
 }
 
 Json describe(const BudgetResult& budget) {
-  return {{"name", budget.name},   {"shape", budget.shape},           {"value", budget.value},
-          {"limit", budget.limit}, {"is_minimum", budget.is_minimum}, {"sampled", budget.sampled},
+  return {{"name", budget.name},
+          {"shape", budget.shape},
+          {"value", budget.value},
+          {"limit", budget.limit},
+          {"is_minimum", budget.is_minimum},
+          {"sampled", budget.sampled},
+          {"cut_short", budget.cut_short},
           {"met", budget.is_met()}};
 }
 

@@ -114,10 +114,10 @@ U64 narrowed_nan(U64 bits, Format to) {
 Scalar conversion(Decoder& d, Type to, Type from) {
   const bool to_whole = d.has("rni") || d.has("rzi") || d.has("rmi") || d.has("rpi");
   const FloatRules rules = FloatRules::take(d);
-  // `.ftz` is about FP32 alone.
+  // `.ftz` is about FP32 alone, and a card ignores it on the way to a half.
   FloatRules reading = rules;
   FloatRules writing = rules;
-  reading.flushes = rules.flushes && from == ptx::kF32;
+  reading.flushes = rules.flushes && from == ptx::kF32 && !(to.kind == Type::Kind::kFloat && to.bits == 16);
   writing.flushes = rules.flushes && to == ptx::kF32;
   const Format source = Format::of(from);
   const Format result = Format::of(to);
