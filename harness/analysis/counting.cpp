@@ -21,11 +21,13 @@ void Counting::on_block(sim::Block& block) {
   if (rewrites_.empty()) rewrites_ = rewrites(block.launch().program);
   end_loop();
   weight_ = block.assignment().weight;
+  overlap_.start(block);
 }
 
 void Counting::on_instruction(const sim::Event& event) {
   const MachineCost& cost = costs_[event.pc];
   const Rewrite& rewrite = rewrites_[event.pc];
+  overlap_.follow(event, cost, tallies_);
   if (cost.instructions == 0) return;
   if (rewrite.ends_turn) {
     ++turn_;
@@ -113,6 +115,7 @@ void Counting::count_access(const sim::Access& access, unsigned bytes, std::uint
   tally[is_load ? kGlobalLoadSectors : kGlobalStoreSectors] += times * touched.sectors;
   tally[kGlobalLines] += times * touched.lines;
   tally[kGlobalWords] += times * ((bytes + 3) / 4);
+  if (!is_load) tally[kGlobalBytesStored] += times * bytes * sim::count_lanes(access.lanes);
 }
 
 }  // namespace warpwise::analysis

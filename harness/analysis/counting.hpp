@@ -6,6 +6,7 @@
 
 #include "analysis/machine_cost.hpp"
 #include "analysis/merging.hpp"
+#include "analysis/overlap.hpp"
 #include "analysis/tally.hpp"
 #include "sim/observer.hpp"
 
@@ -33,6 +34,7 @@ class Counting final : public sim::Observer {
   const std::vector<MachineCost>& costs_;
   std::vector<Tally> tallies_;
   std::vector<Rewrite> rewrites_;
+  Overlap overlap_;
   std::uint64_t weight_ = 1;
 
   // A warp runs an unrolled loop to its end before anything else runs.

@@ -27,7 +27,9 @@ std::vector<MachineCost> machine_costs(const sim::Program& program) {
   merge_shared_accesses(program, costs);
   for (std::size_t pc = 0; pc < costs.size(); ++pc) {
     const sim::Op& op = program.ops[pc];
-    if (op.is_helper || costs[pc].is_absorbed) continue;
+    // A card counts a `cp.async` as one load, and as no store.
+    if (op.role == sim::Role::kCopyFrom) costs[pc].instructions = 1;
+    if (op.is_helper || costs[pc].is_absorbed || op.role == sim::Role::kCopyTo) continue;
     costs[pc].instructions = weight(*op.origin);
     const std::string& opcode = op.origin->opcode;
     const ptx::Type type = op.origin->type();

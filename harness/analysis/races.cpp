@@ -75,6 +75,10 @@ void Races::on_block(sim::Block& block) {
     shared_ = std::make_unique<sim::Mapping>(words * sizeof(WordHistory));
     settled_ = std::make_unique<sim::Mapping>(words * sizeof(std::uint32_t));
   }
+  // The last block may have ended with copies on their way.
+  for (CopyGroups<sim::Access>& copies : copies_)
+    copies.each_open([&](const sim::Access& copy, sim::Mask lanes) { stamp_copy(copy, lanes, 0); });
+  copies_.assign(block.warps().size(), {});
   own_handovers_.by_block.clear();
   own_handovers_.flags.clear();
   order_.start(static_cast<std::uint32_t>(block.assignment().index), block.warps().size());
@@ -92,6 +96,11 @@ void Races::on_instruction(const sim::Event& event) {
   const sim::Op& op = event.op;
   if (event.executed != 0 && (op.role == sim::Role::kFence || op.ordering == Ordering::kReleasing))
     order_.fence(event.warp.index());
+  if (CopyGroups<sim::Access>::concerns(op)) {
+    copies_[event.warp.index()].follow(event, [&](const sim::Access& copy, sim::Mask lanes) {
+      stamp_copy(copy, lanes, order_.stamp(0).time);
+    });
+  }
   for (const sim::Access& access : event.accesses) {
     const bool is_shared = access.space == ptx::Space::kShared;
     if (!is_shared && (access.space != ptx::Space::kGlobal || global_ == nullptr)) continue;
@@ -104,13 +113,23 @@ void Races::on_instruction(const sim::Event& event) {
       const std::uint64_t start = access.addresses[lane];
       const unsigned bytes = access.bytes >= 4 ? 0xF : ((1U << access.bytes) - 1) << start % 4;
       for (std::uint64_t address = start; address < start + access.bytes; address += 4) {
-        WordHistory* word = is_shared
-                                ? reinterpret_cast<WordHistory*>(shared_->data()) + address / 4
-                                : global_->find(address, access.kind != Kind::kLoad);
+        WordHistory* word = is_shared ? shared_words() + address / 4
+                                      : global_->find(address, access.kind != Kind::kLoad);
         if (word != nullptr) use_word(event, access, lane, *word, bytes, address == start);
       }
     });
+    if (op.role == sim::Role::kCopyTo && copies_[event.warp.index()].start(access.lanes, access)) {
+      stamp_copy(access, access.lanes, kOnItsWay);
+    }
   }
+}
+
+// A copy is checked as a write when it starts, and counts as written when it has been waited for.
+void Races::stamp_copy(const sim::Access& copy, sim::Mask lanes, Time time) {
+  sim::for_lanes(lanes, [&](unsigned lane) {
+    for (WordHistory& word : std::span(shared_words() + copy.addresses[lane] / 4, copy.bytes / 4))
+      word.write.stamp.time = time;
+  });
 }
 
 // The commonest access of all. Once a word has been written before the last barrier and read by two
@@ -134,7 +153,7 @@ void Races::read_shared_words(const sim::Event& event, const sim::Access& access
   sim::for_lanes(access.lanes & open, [&](unsigned lane) {
     const std::uint64_t address = access.addresses[lane];
     if (is_settled(address)) return;
-    WordHistory& word = reinterpret_cast<WordHistory*>(shared_->data())[address / 4];
+    WordHistory& word = shared_words()[address / 4];
     use_word(event, access, lane, word, 0xF, true);
     const Stamp& first = word.reads[0].stamp;
     const Stamp& second = word.reads[1].stamp;
@@ -172,8 +191,7 @@ void Races::use_word(const sim::Event& event, const sim::Access& access, unsigne
       word.reads[0] = word.write;
     }
     word.write = use;
-    if (access.space == ptx::Space::kShared)
-      settled_words()[&word - reinterpret_cast<WordHistory*>(shared_->data())] = 0;
+    if (access.space == ptx::Space::kShared) settled_words()[&word - shared_words()] = 0;
   } else if (!is_unordered(word.reads[0])) {
     word.reads[0] = use;
   } else if (!is_unordered(word.reads[1]) ||
@@ -211,6 +229,19 @@ void Races::check(const sim::Event& event, const sim::Access& access, unsigned l
       event.op.ordering == Ordering::kAtomic || other.ordering == Ordering::kAtomic;
   const std::string other_line =
       other.line == event.op.line ? "on this line too" : fmt::format("on line {}", other.line.line);
+  if (earlier.stamp.time == kOnItsWay) {
+    return block_->report(
+        event.op,
+        {.kind = "race",
+         .message =
+             fmt::format("Here {} {}, which the asynchronous copy {} may still be filling: no "
+                         "wait has covered it.",
+                         second, place, other_line),
+         .advice = "Commit the copy's group and wait for it. Then put __syncthreads() before "
+                   "other threads read it.",
+         .related = {other.line},
+         .parties = {first, second, place}});
+  }
   block_->report(event.op,
                  {.kind = "race",
                   .message = fmt::format("Here {} {}, which {} {}. Nothing makes one wait for the "

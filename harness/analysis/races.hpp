@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "analysis/copy_groups.hpp"
 #include "analysis/habits.hpp"
 #include "analysis/sync_order.hpp"
 #include "sim/mapping.hpp"
@@ -56,6 +57,10 @@ class Races final : public sim::Observer {
   [[nodiscard]] std::uint32_t* settled_words() const {
     return reinterpret_cast<std::uint32_t*>(settled_->data());
   }
+  [[nodiscard]] WordHistory* shared_words() const {
+    return reinterpret_cast<WordHistory*>(shared_->data());
+  }
+  void stamp_copy(const sim::Access& copy, sim::Mask lanes, Time time);
   void read_shared_words(const sim::Event& event, const sim::Access& access);
   void use_word(const sim::Event& event, const sim::Access& access, unsigned lane,
                 WordHistory& word, unsigned bytes, bool is_first_word);
@@ -66,8 +71,9 @@ class Races final : public sim::Observer {
   Handovers own_handovers_;
   SyncOrder order_;
   sim::Block* block_ = nullptr;
-  std::unique_ptr<sim::Mapping> shared_;   // a WordHistory for each word
-  std::unique_ptr<sim::Mapping> settled_;  // see read_shared_words()
+  std::unique_ptr<sim::Mapping> shared_;         // a WordHistory for each word
+  std::unique_ptr<sim::Mapping> settled_;        // see read_shared_words()
+  std::vector<CopyGroups<sim::Access>> copies_;  // for each warp
 };
 
 }  // namespace warpwise::analysis

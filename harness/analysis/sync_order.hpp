@@ -11,6 +11,9 @@ namespace warpwise::analysis {
 /// A logical time. It moves on at every act of synchronisation.
 using Time = std::uint32_t;
 
+/// The time of an asynchronous copy that has not been waited for: after everything.
+inline constexpr Time kOnItsWay = ~0U;
+
 /// Who made an access, and when.
 struct Stamp {
   Time time = 0;             ///< 0 for none.
@@ -74,6 +77,7 @@ class SyncOrder {
 
 inline bool SyncOrder::is_before(const Stamp& earlier, unsigned thread) const {
   if (earlier.time == 0) return true;
+  if (earlier.time == kOnItsWay) return false;
   if (earlier.block == block_) {
     const unsigned warp = thread / sim::kLanes;
     const unsigned other_warp = earlier.thread / sim::kLanes;

@@ -24,6 +24,8 @@ enum Counter : std::uint8_t {
   kInstructions,
   kBusyLanes,
   kMultiplies,
+  kOverlappedMultiplies,
+  kGlobalBytesStored,
   kCounterCount
 };
 
@@ -42,7 +44,9 @@ inline constexpr std::array<std::string_view, kCounterCount> kCounterNames = {
     "global_atomics",
     "instructions",
     "busy_lanes",
-    "multiplies"};
+    "multiplies",
+    "overlapped_multiplies",
+    "global_bytes_stored"};
 
 /// A value for each counter.
 using Tally = std::array<std::uint64_t, kCounterCount>;

@@ -159,7 +159,7 @@ Chapter load_chapter(const Path& folder) {
   const Json json = read_json_file(file, kChapterFormat);
   const Field top(json, display_path(file), "");
   top.allow_only({"format", "title", "problem", "shapes", "timed_shapes", "target", "baseline",
-                  "rules", "budgets", "sweep", "hints"});
+                  "rules", "budgets", "sweep", "hints", "least_architecture"});
 
   Chapter chapter;
   chapter.number = leading_integer(folder.filename().string()).value_or(0);
@@ -170,11 +170,13 @@ Chapter load_chapter(const Path& folder) {
   for (const Field& hint : top["hints"].items()) chapter.hints.push_back(hint.text());
   if (const auto rules = top.find("rules")) chapter.rules = read_rules(*rules);
   if (const auto sweep = top.find("sweep")) chapter.sweep = read_sweep(*sweep);
+  if (const auto least = top.find("least_architecture"))
+    chapter.least_architecture = least->count();
   if (const auto budgets = top.find("budgets")) {
     for (const Field& budget : budgets->items())
       chapter.budgets.push_back(read_budget(budget, chapter.function));
-    budgets->require(chapter.budgets.size() == chapter.timed_shapes.size(),
-                     "must have one entry for each timed shape");
+    budgets->require(chapter.budgets.size() <= chapter.timed_shapes.size(),
+                     "must have at most one entry for each timed shape");
   }
 
   top["target"].allow_only({"share_of_solution"});

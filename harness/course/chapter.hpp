@@ -39,7 +39,10 @@ inline const std::vector<std::string_view> kBudgetNames = {"max_work_ratio",
                                                            "max_lines_per_multiply",
                                                            "max_instructions_per_multiply",
                                                            "max_global_loads_per_multiply",
-                                                           "max_global_stores_per_multiply"};
+                                                           "max_global_stores_per_multiply",
+                                                           "max_wavefronts_per_multiply",
+                                                           "max_atomics_per_multiply",
+                                                           "min_multiplies_during_load"};
 
 /// One chapter.
 struct Chapter {
@@ -50,7 +53,8 @@ struct Chapter {
   std::vector<std::vector<int>> timed_shapes{};  ///< Timed, and checked as well.
   double target_share = 0;                       ///< The share of the solution's speed that passes.
   Rules rules{};                                 ///< What it forbids.
-  std::vector<Budget> budgets{};                 ///< One for each timed shape, or none.
+  std::vector<Budget> budgets{};                 ///< For the first few timed shapes.
+  int least_architecture = 0;                    ///< The oldest card that it runs on: 80 for sm_80.
   std::vector<std::string> hints{};              ///< Each gives away more.
   SweepPlan sweep{};                             ///< What `warpwise sweep` tries by default.
   std::string baseline_name{};                   ///< The baseline in words: "the starter".

@@ -14,6 +14,17 @@ const std::vector<Signature>& all_signatures() {
        "_Z5sgemmPKfS0_Pfiii",
        {"m", "n", "k"},
        {{0, 2}, {2, 1}, {0, 1}}},
+      {"transpose",
+       "void transpose(const float* in, float* out, int rows, int cols)",
+       "_Z9transposePKfPfii",
+       {"rows", "cols"},
+       {{0, 1}, {0, 1}},
+       true},
+      {"dot",
+       "void dot(const float* x, const float* y, float* result, int n)",
+       "_Z3dotPKfS0_Pfi",
+       {"n"},
+       {{0}, {0}, {}}},
   };
   return signatures;
 }

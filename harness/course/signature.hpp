@@ -16,6 +16,8 @@ struct Signature {
   std::vector<std::string> sizes;  ///< The names of its integer parameters.
   /// For each array, the positions in `sizes` whose product is its length.
   std::vector<std::vector<std::size_t>> arrays;
+  /// Whether it does no arithmetic. Budgets then count an element stored as a multiply.
+  bool only_moves = false;
 };
 
 /// Every problem's function.

@@ -55,6 +55,20 @@ const std::map<std::string_view, Measure> kMeasures = {
     {"max_global_stores_per_multiply",
      {"global stores for each multiply",
       [](Counts c) { return per_multiply(c, "global_store_requests"); }}},
+    {"max_wavefronts_per_multiply",
+     {"shared-memory passes for each multiply",
+      [](Counts c) {
+        return per_multiply(c, "shared_load_wavefronts") +
+               per_multiply(c, "shared_store_wavefronts");
+      }}},
+    {"max_atomics_per_multiply",
+     {"global atomics for each multiply",
+      [](Counts c) { return c.total("global_atomics") / volume(c.shape); }}},
+    {"min_multiplies_during_load",
+     {"multiplies while a global load is on its way",
+      [](Counts c) {
+        return ratio(c.total("overlapped_multiplies"), c.total("global_load_requests"));
+      }}},
 };
 
 }  // namespace
@@ -64,6 +78,11 @@ double CallCounts::total(const std::string& counter) const {
   for (const LaunchProfile& launch : launches)
     sum += static_cast<double>(launch.counters.at(counter));
   return sum;
+}
+
+double CallCounts::work_ratio() const {
+  return (only_moves ? total("global_bytes_stored") / sizeof(float) : total("multiplies")) /
+         volume(shape);
 }
 
 double CallCounts::work() const {
@@ -100,7 +119,10 @@ std::vector<BudgetResult> judge_budget(const Budget& budget, const CallCounts& c
     const auto limit = budget.limits.find(std::string(name));
     if (limit == budget.limits.end()) continue;
     const Measure& measure = kMeasures.at(name);
-    results.push_back({limit->first, measure.description, counts.shape, measure.value(counts),
+    std::string description = measure.description;
+    if (counts.only_moves && description.ends_with("multiply"))
+      description.replace(description.rfind(' ') + 1, std::string::npos, "element");
+    results.push_back({limit->first, description, counts.shape, measure.value(counts),
                        limit->second, name.starts_with("min_"), counts.is_sampled(),
                        counts.is_cut_short()});
   }

@@ -11,12 +11,13 @@ namespace warpwise {
 struct CallCounts {
   Shape shape{};                          ///< What it was called with.
   std::vector<LaunchProfile> launches{};  ///< What they counted.
+  bool only_moves = false;                ///< See Signature::only_moves.
   std::vector<Finding> slow_code{};       ///< What the simulator blames for their cost.
 
   /// A counter, over all of them.
   [[nodiscard]] double total(const std::string& counter) const;
   /// The multiplies that were done, over those that the shape needs.
-  [[nodiscard]] double work_ratio() const { return total("multiplies") / volume(shape); }
+  [[nodiscard]] double work_ratio() const;
   /// The warp instructions that were executed.
   [[nodiscard]] double work() const;
   /// Whether any launch was sampled.

@@ -137,10 +137,12 @@ void run_check(const Source& source, const Chapter& chapter, const Toolchain& to
                const CheckOptions& options, Result& result) {
   if (options.backend != BackendChoice::kSim) {
     auto runner = start_gpu_runner(tools, options.call_limit);
-    if (runner->device()) return check_on_gpu(std::move(runner), source, chapter, tools, result);
+    result.why_no_gpu =
+        runner->device() ? why_too_old(*runner->device(), chapter) : runner->why_no_device();
+    if (result.why_no_gpu.empty())
+      return check_on_gpu(std::move(runner), source, chapter, tools, result);
     if (options.backend == BackendChoice::kGpu)
-      throw UserError("--backend gpu needs a GPU, and " + runner->why_no_device());
-    result.why_no_gpu = runner->why_no_device();
+      throw UserError("--backend gpu needs a GPU, and " + result.why_no_gpu);
   }
   result.backend = "sim";
   Compilation learner(tools, source, {});
@@ -150,6 +152,12 @@ void run_check(const Source& source, const Chapter& chapter, const Toolchain& to
 }
 
 }  // namespace
+
+std::string why_too_old(const Device& device, const Chapter& chapter) {
+  if (device.architecture >= chapter.least_architecture) return "";
+  return fmt::format("this chapter needs compute capability {:.1f}, and the {} has {:.1f}",
+                     chapter.least_architecture / 10.0, device.name, device.architecture / 10.0);
+}
 
 Result check(const Chapter& chapter, const Toolchain& tools, const CheckOptions& options) {
   const Source source(options.file);

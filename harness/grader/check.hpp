@@ -19,6 +19,9 @@ struct CheckOptions {
   Seconds call_limit{5};                         ///< A call that takes longer has timed out.
 };
 
+/// Why `device` cannot run the chapter; empty if it can.
+std::string why_too_old(const Device& device, const Chapter& chapter);
+
 /// Checks an exercise. Whatever the exercise does becomes a verdict; only a wrong call or a broken
 /// set-up throws UserError.
 Result check(const Chapter& chapter, const Toolchain& tools, const CheckOptions& options);

@@ -38,6 +38,9 @@ std::string likely_cause(const CallReport& report) {
       return "The wrong cells are NaN. The check fills the output, and the memory around each "
              "array, with NaN: does your code add to the output's old contents, or read past the "
              "end of an input?";
+    case Cause::kTerms:
+      return "Rounding cannot explain this, since these inputs give an exact answer in any order. "
+             "Is an element left out, or taken twice?";
     case Cause::kEdge:
       return edge_advice(report.mismatch);
     case Cause::kNeverWritten:

@@ -154,13 +154,13 @@ class SimulatedCheck {
     if (counts.is_cut_short() || counts.work_ratio() >= (is_precise ? 0.8 : 0.25)) return;
     throw Rejection(
         Verdict::kWrong,
-        Finding{
-            .kind = "wrong-result",
-            .message = fmt::format(
-                "With {}, your code does about {:.0f}% of the multiplies that the answer needs.",
-                context(counts.shape).sizes(), 100 * counts.work_ratio()),
-            .advice = "Does the grid cover the whole output? If it is capped, each thread needs a "
-                      "loop."});
+        Finding{.kind = "wrong-result",
+                .message = fmt::format(
+                    "With {}, your code does about {:.0f}% of the work that the answer needs.",
+                    context(counts.shape).sizes(), 100 * counts.work_ratio()),
+                .advice =
+                    "Does the grid cover the whole output? If it is capped, each thread needs a "
+                    "loop."});
   }
 
   [[nodiscard]] CallContext context(const Shape& shape) const {
@@ -190,7 +190,7 @@ class SimulatedCheck {
       purpose = Purpose::kVerify;  // with the runner gone, nothing more can be counted
     }
     Observations seen = runner_.take_observations();
-    CallCounts counts{shape, std::move(seen.launches)};
+    CallCounts counts{shape, std::move(seen.launches), chapter_.function.only_moves};
     std::vector<Finding> errors = sort_out(seen.findings, called, purpose, counts);
     const std::string printed = runner_.take_output();
     if (rejection || !errors.empty() || result_.output.empty())

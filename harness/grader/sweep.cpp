@@ -7,6 +7,7 @@
 #include <memory>
 #include <thread>
 
+#include "grader/check.hpp"
 #include "grader/gpu_turn.hpp"
 #include "grader/inspect.hpp"
 #include "grader/ladder.hpp"
@@ -57,6 +58,8 @@ struct Session {
   Session(const Chapter& chapter, const Toolchain& tools)
       : runner(tools.gpu_runner, kCallLimit), trial(runner, chapter, 1) {
     if (!runner.device()) throw UserError("a sweep needs a GPU, and " + runner.why_no_device());
+    if (const std::string reason = why_too_old(*runner.device(), chapter); !reason.empty())
+      throw UserError(reason);
   }
   RunnerProcess runner;
   Trial trial;

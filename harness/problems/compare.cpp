@@ -33,6 +33,8 @@ class Comparison {
     }
   }
 
+  [[nodiscard]] bool is_exact() const { return reference_.scales.front() == 0; }
+
   [[nodiscard]] bool is_transposed() const {
     for (std::size_t cell = 0; cell < got_.size(); ++cell) {
       if (!matches(cell % cols_ * rows_ + cell / cols_, cell)) return false;
@@ -104,8 +106,10 @@ class Comparison {
 Cause likely_cause(const Comparison& comparison, const Mismatch& mismatch) {
   const bool never_written = mismatch.unwritten_cells == mismatch.wrong_cells;
   if (comparison.is_transposed()) return Cause::kTransposed;
-  if (comparison.is_rounding_only()) return Cause::kRounding;
+  if (!comparison.is_exact() && comparison.is_rounding_only()) return Cause::kRounding;
   if (!never_written && comparison.is_all_nan()) return Cause::kNotANumber;
+  if (!never_written && mismatch.extent == std::array{1, 1} && comparison.is_exact())
+    return Cause::kTerms;
   if (mismatch.edge != std::array{0, 0}) return Cause::kEdge;
   return never_written ? Cause::kNeverWritten : Cause::kUnknown;
 }

@@ -11,7 +11,7 @@ double Problem::bytes(const Shape& shape) const {
 }
 
 const Problem& problem_named(std::string_view name) {
-  for (const Problem* problem : {&kScaleColumns, &kSgemm}) {
+  for (const Problem* problem : {&kScaleColumns, &kSgemm, &kTranspose, &kDot}) {
     if (problem->name == name) return *problem;
   }
   throw std::invalid_argument("there is no problem called " + std::string(name));

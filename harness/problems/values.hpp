@@ -36,11 +36,14 @@ WARPWISE_HOST_DEVICE constexpr std::uint64_t input_seed(std::uint64_t call_seed,
 }
 
 /// Element `index` of an input: uniform in (-1, 1) and never 0. It depends on nothing but its
-/// arguments, so an input can be verified after the call without keeping a copy.
-WARPWISE_HOST_DEVICE constexpr float input_value(std::uint64_t seed, std::int64_t index) {
+/// arguments, so an input can be verified after the call without keeping a copy. If `is_whole`, it
+/// is an odd number from -7 to 7.
+WARPWISE_HOST_DEVICE constexpr float input_value(std::uint64_t seed, std::int64_t index,
+                                                 bool is_whole = false) {
   constexpr int kHalfRange = 1 << 23;
   const std::uint64_t bits =
       scramble(seed + static_cast<std::uint64_t>(index) * 0x9E3779B97F4A7C15);
+  if (is_whole) return static_cast<float>((static_cast<int>(bits >> 60) | 1) - 8);
   return static_cast<float>((static_cast<int>(bits >> 40) | 1) - kHalfRange) / kHalfRange;
 }
 

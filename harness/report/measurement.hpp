@@ -71,6 +71,7 @@ enum class Cause {
   kNotANumber,    ///< They are NaN.
   kRounding,      ///< They are close, but not within FP32's error.
   kEdge,          ///< They fill the last rows, the last columns or both.
+  kTerms,         ///< The one cell had to be exact, and is not.
 };
 
 /// How an output differs from the reference.

@@ -12,7 +12,9 @@ std::size_t guarded_size(const Operand& operand) {
 }
 
 HostArrays::HostArrays(const Call& call, const std::vector<float*>& storage)
-    : call_(call), operands_(call.problem.operands(call.shape)) {
+    : call_(call),
+      operands_(call.problem.operands(call.shape)),
+      has_whole_inputs_(call.problem.exactness(call.shape) == Exactness::kExactOnWholeNumbers) {
   for (std::size_t position = 0; position < operands_.size(); ++position) {
     float* array = arrays_.emplace_back(storage[position] + kGuardElements);
     for (std::int64_t i = -kGuardElements; i < operands_[position].size() + kGuardElements; ++i) {
@@ -24,7 +26,8 @@ HostArrays::HostArrays(const Call& call, const std::vector<float*>& storage)
 std::uint32_t HostArrays::initial_bits(std::size_t position, std::int64_t index) const {
   if (index < 0 || index >= operands_[position].size()) return kGuardBits;
   if (position + 1 == operands_.size()) return kUnwrittenBits;
-  return std::bit_cast<std::uint32_t>(input_value(input_seed(call_.seed, position), index));
+  return std::bit_cast<std::uint32_t>(
+      input_value(input_seed(call_.seed, position), index, has_whole_inputs_));
 }
 
 void HostArrays::verify(CallReport& report) const {

@@ -29,6 +29,7 @@ class HostArrays {
 
   const Call& call_;
   std::vector<Operand> operands_;
+  bool has_whole_inputs_;
   std::vector<float*> arrays_;
 };
 

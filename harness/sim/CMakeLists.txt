@@ -2,7 +2,8 @@ warpwise_library(sim
   SOURCES addressing.cpp block.cpp block_plan.cpp conflict_watch.cpp decoder.cpp formats.cpp
     image.cpp launch.cpp mapping.cpp memory.cpp program_builder.cpp special_registers.cpp warp.cpp
     warp_calls.cpp warp_divergence.cpp
-    instructions/bits.cpp instructions/builtins.cpp instructions/compare.cpp
+    instructions/async_copy.cpp instructions/bits.cpp instructions/builtins.cpp
+    instructions/compare.cpp
     instructions/control.cpp instructions/convert.cpp instructions/float.cpp
     instructions/integer.cpp instructions/memory.cpp instructions/table.cpp
     instructions/warp_level.cpp

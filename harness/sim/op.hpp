@@ -50,7 +50,19 @@ enum class Flow : std::uint8_t {
 enum class Ordering : std::uint8_t { kPlain, kVolatile, kAtomic, kReleasing };
 
 /// What an observer needs to know about an operation, beyond its Flow.
-enum class Role : std::uint8_t { kOther, kSelect, kAnd, kOr, kFence, kSyncWarp, kArriveOnly };
+enum class Role : std::uint8_t {
+  kOther,
+  kSelect,
+  kAnd,
+  kOr,
+  kFence,
+  kSyncWarp,
+  kArriveOnly,
+  kCopyFrom,       ///< The first half of a `cp.async`.
+  kCopyTo,         ///< Its second half.
+  kCommitCopies,   ///< Closes a group of them.
+  kWaitForCopies,  ///< Waits for all but the newest Op::target groups.
+};
 
 class Warp;
 

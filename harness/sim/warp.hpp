@@ -50,7 +50,8 @@ class Warp {
   /// Where its paths are.
   [[nodiscard]] std::vector<const Op*> places() const;
 
-  /// Notes what an atomic or volatile read saw. Seeing the same again and again is polling.
+  /// Notes what an atomic or volatile read saw. Seeing the same again and again is polling, unless
+  /// the warp is getting on with other memory in between.
   void note_poll(const Op& op, std::uint64_t digest);
   /// The instruction that it last polled with; null if it has not, or has ended.
   [[nodiscard]] const Op* last_poll() const { return alive_ == 0 ? nullptr : last_poll_; }
@@ -59,6 +60,7 @@ class Warp {
   Mask traders = 0;                  ///< For Flow::kWarpSync: the lanes that have met.
   std::array<Access, 5> accesses{};  ///< What the running instruction has touched.
   std::size_t access_count = 0;      ///< How many of those there are.
+  std::uint64_t trail = 0;  ///< The sum of the addresses used since the last note_poll().
 
  private:
   static constexpr std::uint32_t kNowhere = ~0U;

@@ -29,6 +29,8 @@ Cublas::Cublas() {
 
 // cuBLAS is column-major, so it sees each of our matrices transposed.
 void Cublas::solve(const Problem& problem, Arrays arrays, const Shape& shape) const {
+  const float one = 1;
+  const float zero = 0;
   if (&problem == &kScaleColumns) {
     const int rows = shape[0];
     const int cols = shape[1];
@@ -38,10 +40,18 @@ void Cublas::solve(const Problem& problem, Arrays arrays, const Shape& shape) co
     const int m = shape[0];
     const int n = shape[1];
     const int k = shape[2];
-    const float one = 1;
-    const float zero = 0;
+
     require_cublas(cublasSgemm(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, arrays[1], n,
                                arrays[0], k, &zero, arrays[2], n));
+  } else if (&problem == &kTranspose) {
+    const int rows = shape[0];
+    const int cols = shape[1];
+    require_cublas(cublasSgeam(handle_.get(), CUBLAS_OP_T, CUBLAS_OP_N, rows, cols, &one, arrays[0],
+                               cols, &zero, arrays[1], rows, arrays[1], rows));
+  } else if (&problem == &kDot) {
+    require_cublas(cublasSetPointerMode(handle_.get(), CUBLAS_POINTER_MODE_DEVICE));
+    require_cublas(cublasSdot(handle_.get(), shape[0], arrays[0], 1, arrays[1], 1, arrays[2]));
+    require_cublas(cublasSetPointerMode(handle_.get(), CUBLAS_POINTER_MODE_HOST));
   } else {
     throw std::logic_error("no cuBLAS routine is set for " + std::string(problem.name));
   }

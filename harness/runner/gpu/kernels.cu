@@ -16,7 +16,8 @@ __device__ std::int64_t first_index() { return std::int64_t{blockIdx.x} * kThrea
 
 __device__ std::uint32_t initial_bits(const GuardedArray& array, std::int64_t index) {
   if (index < 0 || index >= array.size) return kGuardBits;
-  return array.is_output ? kUnwrittenBits : __float_as_uint(input_value(array.seed, index));
+  return array.is_output ? kUnwrittenBits
+                         : __float_as_uint(input_value(array.seed, index, array.is_whole));
 }
 
 __device__ Counter nanoseconds_now() {

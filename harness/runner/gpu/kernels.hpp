@@ -15,6 +15,7 @@ struct GuardedArray {
   std::int64_t size;   ///< The elements between the bands.
   bool is_output;      ///< An output starts as NaN; an input as input_value().
   std::uint64_t seed;  ///< For an input.
+  bool is_whole;       ///< For an input: see input_value().
 };
 
 /// Gives the array and its bands their starting contents.

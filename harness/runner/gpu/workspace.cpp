@@ -24,7 +24,8 @@ bool Workspace::suits(const Problem& problem, const Shape& shape) const {
 
 GuardedArray Workspace::guarded(std::size_t position) const {
   return {arrays_[position], operands_[position].size(), position + 1 == operands_.size(),
-          input_seed(seed_, position)};
+          input_seed(seed_, position),
+          problem_.exactness(shape_) == Exactness::kExactOnWholeNumbers};
 }
 
 void Workspace::fill(std::uint64_t seed) {
@@ -57,12 +58,16 @@ void Workspace::verify(const Cublas& cublas, CallReport& report) {
   if (!report.stray_writes.empty()) return;
 
   solve_into(cublas, values_.data());
-  for (std::size_t input = 0; input + 1 < arrays_.size(); ++input) {
-    make_absolute(arrays_[input], operands_[input].size());
-  }
-  solve_into(cublas, scales_.data());
-
   const std::int64_t size = operands_.back().size();
+  if (problem_.exactness(shape_) == Exactness::kRounded) {
+    for (std::size_t input = 0; input + 1 < arrays_.size(); ++input) {
+      make_absolute(arrays_[input], operands_[input].size());
+    }
+    solve_into(cublas, scales_.data());
+  } else {
+    require(cudaMemset(scales_.data(), 0, static_cast<std::size_t>(size) * sizeof(float)));
+  }
+
   require(cudaMemset(counter_.data(), 0, sizeof(Counter)));
   count_wrong(arrays_.back(), values_.data(), scales_.data(), size, counter_.data());
   require(cudaGetLastError());  // a kernel of ours that never ran would have counted nothing

@@ -239,53 +239,15 @@ void decode_hint(Decoder& d) {
   d.emit(do_nothing, {});
 }
 
-// `cp.async` is a load and a store, done at once, so there is never anything to wait for.
-void decode_asynchronous_copy(Decoder& d) {
-  require(d.take("async"));
-  if (!d.take_any({"commit_group", "wait_group", "wait_all"}).empty()) return decode_hint(d);
-  require(!d.take_any({"ca", "cg"}).empty());
-  d.take_all("L2::");
-  d.take_space();
-  // Bytes past the fourth operand are zeros, and are not read.
-  const ptx::Operand& size = d.operand(2);
-  const ptx::Operand& read_size = d.operand(d.operand_count() - 1);
-  require(size.kind == ptx::Operand::Kind::kInteger && read_size.kind == size.kind);
-  require(size.value <= 16 && std::has_single_bit(size.value) && size.value >= 4);
-  require(read_size.value <= size.value);
-
-  const auto words = static_cast<unsigned>(size.value / 4);
-  Op write{.run = store, .type = ptx::kU32, .count = words, .space = Space::kShared};
-  for (unsigned i = 0; i < words; ++i) write.sources[i + 1] = d.constant(0, ptx::kU32);
-  if (read_size.value != 0) {
-    require(std::has_single_bit(read_size.value));
-    const auto bytes = static_cast<unsigned>(read_size.value);
-    Op read{.run = load,
-            .type = {Type::Kind::kUnsigned, 8 * std::min(bytes, 4U)},
-            .count = (bytes + 3) / 4,
-            .space = Space::kGlobal};
-    for (unsigned i = 0; i < read.count; ++i)
-      write.sources[i + 1] = read.results[i] = d.temporary(ptx::kU32);
-    d.set_address(read, 1);
-    d.emit(read);
-  }
-  d.set_address(write, 0);
-  d.emit(write);
-}
-
 }  // namespace
 
+void run_store(const Op& op, Warp& warp, Mask mask) { store(op, warp, mask); }
+
 Family memory_family() {
-  return {{"ld", decode_load},
-          {"ldu", decode_load},
-          {"st", decode_store},
-          {"atom", decode_atomic},
-          {"red", decode_atomic},
-          {"membar", decode_fence},
-          {"fence", decode_fence},
-          {"prefetch", decode_hint},
-          {"prefetchu", decode_hint},
-          {"nanosleep", decode_hint},
-          {"cp", decode_asynchronous_copy}};
+  return {{"ld", decode_load},       {"ldu", decode_load},      {"st", decode_store},
+          {"atom", decode_atomic},   {"red", decode_atomic},    {"membar", decode_fence},
+          {"fence", decode_fence},   {"prefetch", decode_hint}, {"prefetchu", decode_hint},
+          {"nanosleep", decode_hint}};
 }
 
 }  // namespace warpwise::sim

@@ -3,8 +3,9 @@
 namespace warpwise::sim {
 
 Decode find_decoder(const ptx::Instruction& instruction) {
-  static const std::vector<Family> any_type = {bits_family(),   compare_family(), convert_family(),
-                                               memory_family(), control_family(), warp_family()};
+  static const std::vector<Family> any_type = {
+      bits_family(),    compare_family(), convert_family(),   memory_family(),
+      control_family(), warp_family(),    async_copy_family()};
   static const Family integers = integer_family();
   static const Family floats = float_family();
 

@@ -15,14 +15,15 @@ using Decode = void (*)(Decoder& decoder);
 /// Opcodes, each with its decoder.
 using Family = std::vector<std::pair<std::string_view, Decode>>;
 
-Family integer_family();  ///< Integer arithmetic.
-Family bits_family();     ///< Logic, shifts and bit fields.
-Family float_family();    ///< Floating-point arithmetic, of every width.
-Family compare_family();  ///< Comparing and choosing.
-Family convert_family();  ///< Conversions and moves.
-Family memory_family();   ///< Loads, stores, atomics and fences.
-Family control_family();  ///< Branches, calls and barriers.
-Family warp_family();     ///< Shuffles, votes and their kin.
+Family integer_family();     ///< Integer arithmetic.
+Family bits_family();        ///< Logic, shifts and bit fields.
+Family float_family();       ///< Floating-point arithmetic, of every width.
+Family compare_family();     ///< Comparing and choosing.
+Family convert_family();     ///< Conversions and moves.
+Family memory_family();      ///< Loads, stores, atomics and fences.
+Family async_copy_family();  ///< `cp.async`, with its groups and waits.
+Family control_family();     ///< Branches, calls and barriers.
+Family warp_family();        ///< Shuffles, votes and their kin.
 
 /// Decodes a call to `vprintf` or `__assertfail`, whose arguments are at `site`.
 void decode_builtin(Decoder& decoder, const std::string& name, const CallSite& site);
@@ -32,6 +33,9 @@ Decode find_decoder(const ptx::Instruction& instruction);
 
 /// Runs Op::scalar for each lane.
 void run_scalar(const Op& op, Warp& warp, Mask mask);
+
+/// Stores the sources that follow the address.
+void run_store(const Op& op, Warp& warp, Mask mask);
 
 /// Applies `function` to all 32 lanes, in a loop that the compiler vectorises, and keeps the
 /// results of those in `mask`.

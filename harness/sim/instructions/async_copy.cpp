@@ -1,0 +1,96 @@
+// `cp.async`: a load from global memory and a store to shared memory. Both are done at once. That
+// the bytes may not have arrived until they are waited for is the observers' business.
+#include "sim/addressing.hpp"
+#include "sim/instructions/table.hpp"
+
+namespace warpwise::sim {
+namespace {
+
+// The second source is how many bytes each lane reads. The rest are zeros.
+void fetch(const Op& op, Warp& warp, Mask mask) {
+  Registers& registers = warp.registers();
+  const unsigned whole = 4 * op.count;
+  PerLane<std::array<U32, 4>> words{};
+  const auto read = [&](const Op& part, Mask lanes, unsigned first_byte) {
+    if (lanes == 0) return;
+    warp.access_count = 0;
+    const Places places = resolve(part, warp, lanes, Access::Kind::kLoad);
+    for_lanes(lanes, [&](unsigned lane) {
+      std::memcpy(reinterpret_cast<std::byte*>(words[lane].data()) + first_byte,
+                  places.pointers[lane], part.type.bytes() * part.count);
+    });
+  };
+  const auto lanes_with = [&](unsigned bytes) {
+    Mask lanes = 0;
+    for_lanes(mask, [&](unsigned lane) {
+      lanes |= registers.get(op.sources[1], lane) >= bytes ? kLaneBit[lane] : 0;
+    });
+    return lanes;
+  };
+
+  // A lane at the ragged end of an array must not touch a byte more than it asked for.
+  const Mask full = lanes_with(whole);
+  for (unsigned i = 0; (lanes_with(i + 1) & ~full) != 0; ++i) {
+    Op byte = op;
+    byte.type.bits = 8;
+    byte.count = 1;
+    byte.offset += i;
+    read(byte, lanes_with(i + 1) & ~full, i);
+  }
+  read(op, full, 0);
+  for (unsigned i = 0; i < op.count; ++i)
+    for_lanes(mask, [&](unsigned lane) { registers.set(op.results[i], lane, words[lane][i]); });
+}
+
+// The fourth operand is a number of bytes, or a predicate that means none.
+Slot bytes_to_read(Decoder& d, U64 size) {
+  const std::size_t operands = d.operand_count() - (d.has("L2::cache_hint") ? 1 : 0);
+  if (operands == 3) return d.constant(size, ptx::kU32);
+  const Slot given = d.raw(d.operand(3), ptx::kU32);
+  if (given.width != Slot::Width::kPredicate) return given;
+  const auto choose = [size](const Values& v) { return v.a != 0 ? 0 : size; };
+  return d.emit_scalar(choose, d.temporary(ptx::kU32), {given}).results[0];
+}
+
+void emit_mark(Decoder& d, Role role, U64 groups = 0) {
+  d.emit({.run = [](const Op&, Warp&, Mask) {}, .role = role, .target = static_cast<U32>(groups)});
+}
+
+void decode_asynchronous_copy(Decoder& d) {
+  require(d.take("async"));
+  if (d.take("commit_group")) return emit_mark(d, Role::kCommitCopies);
+  if (d.take("wait_group")) return emit_mark(d, Role::kWaitForCopies, d.operand(0).value);
+  if (d.take("wait_all")) {
+    emit_mark(d, Role::kCommitCopies);
+    return emit_mark(d, Role::kWaitForCopies);
+  }
+  require(!d.take_any({"ca", "cg"}).empty());
+  d.take_all("L2::");
+  d.take_space();
+  const U64 size = d.operand(2).value;
+  require(size == 4 || size == 8 || size == 16);
+
+  Op read{.run = fetch,
+          .role = Role::kCopyFrom,
+          .type = ptx::kU32,
+          .count = static_cast<unsigned>(size / 4),
+          .space = ptx::Space::kGlobal};
+  Op write{.run = run_store,
+           .role = Role::kCopyTo,
+           .type = read.type,
+           .count = read.count,
+           .space = ptx::Space::kShared};
+  for (unsigned i = 0; i < read.count; ++i)
+    write.sources[i + 1] = read.results[i] = d.temporary(ptx::kU32);
+  read.sources[1] = bytes_to_read(d, size);
+  d.set_address(read, 1);
+  d.emit(read);
+  d.set_address(write, 0);
+  d.emit(write);
+}
+
+}  // namespace
+
+Family async_copy_family() { return {{"cp", decode_asynchronous_copy}}; }
+
+}  // namespace warpwise::sim
