@@ -20,9 +20,9 @@ constexpr std::size_t kAtomicAddressesKept = 4096;
 void Habit::merge(const Habit& other) {
   for (const auto count :
        {&Habit::executions, &Habit::parted_lanes, &Habit::splits, &Habit::striped_splits,
-        &Habit::lanes, &Habit::least_sectors, &Habit::least_wavefronts, &Habit::local_requests,
-        &Habit::repeated_stores, &Habit::redundant_lanes, &Habit::redundant_in_grid,
-        &Habit::colliding_lanes}) {
+        &Habit::early_exits, &Habit::lanes, &Habit::least_sectors, &Habit::least_wavefronts,
+        &Habit::local_requests, &Habit::repeated_stores, &Habit::redundant_lanes,
+        &Habit::redundant_in_grid, &Habit::colliding_lanes}) {
     this->*count += other.*count;
   }
   for (const auto& [address, queue] : other.atomics_at) atomics_at[address].length += queue.length;
@@ -69,13 +69,16 @@ void Habits::note_flow(const sim::Event& event, Habit& habit) {
     if (event.executed != event.active && std::rotl(event.executed, 8) == event.executed)
       habit.striped_splits += weight_;
   }
-  if (flow == sim::Flow::kExit) warp.left_at = warp.parted_at;
+  if (flow != sim::Flow::kExit) return;
+  warp.left_at = warp.parted_at;
+  if (!warp.has_accessed) habits_[warp.left_at].early_exits += weight_;
 }
 
 void Habits::note_access(const sim::Event& event, const sim::Access& access, Habit& habit) {
   const unsigned lanes = sim::count_lanes(access.lanes);
   const unsigned bytes = std::max(access.bytes, costs_[event.pc].merged_bytes);
   habit.lanes += weight_ * lanes;
+  warps_[event.warp.index()].has_accessed = true;
   if (access.space == Space::kLocal) habit.local_requests += weight_;
   if (access.space != Space::kGlobal && access.space != Space::kShared) return;
 

@@ -27,6 +27,7 @@ struct Habit {
   std::uint64_t parted_lanes = 0;      ///< Instructions times the lanes that this branch left idle.
   std::uint64_t splits = 0;            ///< Times that it split a whole warp.
   std::uint64_t striped_splits = 0;    ///< Those of them in a short, repeating pattern.
+  std::uint64_t early_exits = 0;       ///< Times that it led lanes to their end before any access.
   std::uint64_t lanes = 0;             ///< That accessed memory.
   std::uint64_t least_sectors = 0;     ///< If its global accesses were contiguous.
   std::uint64_t least_wavefronts = 0;  ///< If its shared accesses had no conflict.
@@ -64,6 +65,7 @@ class Habits final : public sim::Observer {
     sim::Mask threads = 0;                          // the lanes that began with one
     std::uint32_t parted_at = 0;                    // the last branch that split the whole warp
     std::uint32_t left_at = 0;                      // the last one that led some lanes to their end
+    bool has_accessed = false;                      // memory, in any lane
     std::array<std::uint64_t, 16> recent_stores{};  // digests of their addresses
     std::size_t stores = 0;                         // since the last barrier
   };

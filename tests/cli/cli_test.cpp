@@ -49,7 +49,7 @@ TEST_F(Cli, WithNoGpuACheckUsesTheSimulatorAndShowsNoTime) {
   const std::string output =
       expect_exit(1, {"check", "03", "--seed", "7", "--json", "out.json", "--html", "out.html"});
   EXPECT_THAT(output, HasSubstr("Speed was not measured"));
-  EXPECT_THAT(output, HasSubstr("16,384 bytes apart"));
+  EXPECT_THAT(output, HasSubstr("read places 16,384 bytes"));
   EXPECT_THAT(output, Not(HasSubstr("\x1b")));
   for (const std::string& line : split(output, '\n')) EXPECT_LE(line.size(), 80U) << line;
   const Json result = read_json_file(root() / "out.json", 1);

@@ -124,8 +124,9 @@ void find_atomic_contention(const Evidence& evidence, Slownesses& found);  ///< 
 void find_redundant_work(const Evidence& evidence, Slownesses& found);     ///< `redundant-work`
 void find_low_parallelism(const Evidence& evidence, Slownesses& found);    ///< `low-parallelism`
 void find_partial_warps(const Evidence& evidence, Slownesses& found);      ///< `partial-warp`
-void find_divergence(const Evidence& evidence, Slownesses& found);         ///< `divergence`
-void find_index_overhead(const Evidence& evidence, Slownesses& found);     ///< `index-overhead`
-void find_fp64(const Evidence& evidence, Slownesses& found);               ///< `fp64`
+void find_divergence(const Evidence& evidence,
+                     Slownesses& found);  ///< `divergence`, or `partial-warp`
+void find_index_overhead(const Evidence& evidence, Slownesses& found);  ///< `index-overhead`
+void find_fp64(const Evidence& evidence, Slownesses& found);            ///< `fp64`
 
 }  // namespace warpwise::analysis

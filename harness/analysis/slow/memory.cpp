@@ -147,7 +147,9 @@ void find_no_reuse(const Evidence& evidence, Slownesses& found) {
     return is_reread ? std::min(seen.count(kGlobalLines), 2 * seen.count(kGlobalLoadRequests)) : 0;
   };
   const double share = evidence.sum(waste) / evidence.cycles.total();
-  if (share < 0.2) return;  // a tiled kernel rereads its inputs too, and that is a small part of it
+  // A tiled kernel rereads its inputs too, but only to fill its tiles.
+  const double fills = evidence.sum([](Seen seen) { return seen.count(kSharedStoreRequests); });
+  if (share < (evidence.sum(waste) <= 4 * fills ? 0.2 : kLeastShare)) return;
   Seen at = evidence.most([&](Seen seen) { return waste(seen) > 0 ? seen.sectors() : 0; });
   found.push_back(
       {"no-reuse", &at, share,

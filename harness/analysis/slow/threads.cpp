@@ -21,6 +21,18 @@ bool stores_a_constant(const Evidence& evidence, const sim::Op& store) {
   });
 }
 
+// Whether a branch is a guard for the data's edge: it sends some lanes away at the start, and not
+// in stripes, nor by a test such as `threadIdx.x == 0`.
+bool guards_the_edge(const Evidence& evidence, Seen branch) {
+  const auto tests_equality = [&](Seen seen) {
+    const sim::Op& op = seen.op;
+    return !op.is_helper && op.results[0] && op.results[0].offset == branch.op.guard.offset &&
+           (op.origin->has("eq") || op.origin->has("ne"));
+  };
+  return branch.habit.early_exits > 0 && branch.habit.striped_splits == 0 &&
+         std::none_of(evidence.ops.begin(), evidence.ops.end(), tests_equality);
+}
+
 }  // namespace
 
 void find_redundant_work(const Evidence& evidence, Slownesses& found) {
@@ -109,6 +121,15 @@ void find_divergence(const Evidence& evidence, Slownesses& found) {
   const double splits = evidence.sum([](Seen seen) { return real(seen.habit.splits); });
   const bool is_tail = splits <= kSplitsInATail * evidence.warps() && sat_out <= kShortWay * splits;
   if (!is_striped && (idle < 0.3 || is_tail)) return;
+  if (guards_the_edge(evidence, at)) {
+    found.push_back(
+        {"partial-warp", nullptr, idle,
+         fmt::format("Many threads of each warp lie beyond the data and return at once, "
+                     "so about {:.0f} of its 32 lanes stay empty.",
+                     32 * idle),
+         "Choose a block shape that lies inside the data."});
+    return;
+  }
   found.push_back(
       {.kind = "divergence",
        .at = &at,

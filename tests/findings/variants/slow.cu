@@ -36,11 +36,22 @@ __global__ void atomics_to_its_own_sum(const int* x, int* sums, int rows) {
   sums[col] = sum;
 #else
   for (int row = 0; row < rows; ++row)
-    atomicAdd(&sums[col], x[row * 1024 + col]);  // expect: global-accumulate
+    atomicAdd(&sums[col], x[row * 1024 + col]);               // expect: global-accumulate
 #endif
 }
 
+__global__ void narrow_rows(float* x, int cols) {
+  if (threadIdx.x >= cols) return;
+  float& mine = x[(blockIdx.x * blockDim.y + threadIdx.y) * cols + threadIdx.x];
+  mine = sqrtf(mine) / 3;
+}
+
 int main() {
+#ifdef FIXED
+  narrow_rows<<<16, dim3(4, 64)>>>(filled<float>(4096), 4);
+#else
+  narrow_rows<<<128, dim3(32, 8)>>>(filled<float>(4096), 4);  // expect: partial-warp
+#endif
   const int* x = filled<int>(kCount);
   striped_reduction<<<kBlocks, kThreads>>>(x, unwritten<int>(kBlocks));
   count_rare_values<<<kBlocks, kThreads>>>(x, zeros<int>(1));
