@@ -23,6 +23,15 @@ find_package(nlohmann_json 3.10 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(GTest CONFIG QUIET)
 
+# Only `warpwise class` needs these.
+find_package(LibArchive QUIET)
+find_package(OpenSSL QUIET COMPONENTS Crypto)
+find_library(WARPWISE_SECCOMP seccomp)
+find_path(WARPWISE_SECCOMP_INCLUDE seccomp.h)
+if(LibArchive_FOUND AND OpenSSL_FOUND AND WARPWISE_SECCOMP AND WARPWISE_SECCOMP_INCLUDE)
+  set(WARPWISE_HAS_CLASSES ON)
+endif()
+
 include(cmake/Targets.cmake)
 include(cmake/Cuda.cmake)
 
@@ -41,7 +50,7 @@ foreach(number IN LISTS WARPWISE_CHAPTERS)
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" USES_TERMINAL VERBATIM)
 endforeach()
 
-if(GTest_FOUND)
+if(GTest_FOUND AND EXISTS "${PROJECT_SOURCE_DIR}/tests")
   enable_testing()
   add_subdirectory(tests)
 endif()

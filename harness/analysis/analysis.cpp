@@ -12,7 +12,8 @@ std::vector<sim::Observer*> Analysis::new_observers() {
   return {&made.counting, &made.habits, &made.races, &made.unwritten_values, &made.barriers};
 }
 
-Evidence Analysis::evidence(const sim::Launch& launch, const Resources& resources) const {
+Evidence Analysis::evidence(const sim::Launch& launch, const Resources& resources,
+                            bool ran_to_its_end) const {
   Evidence evidence{launch, resources};
   evidence.ops.reserve(program_.ops.size());
   for (std::size_t pc = 0; pc < program_.ops.size(); ++pc) {
@@ -23,7 +24,7 @@ Evidence Analysis::evidence(const sim::Launch& launch, const Resources& resource
       seen.habit.merge(observers.habits.habits()[pc]);
     }
   }
-  evidence.estimate();
+  evidence.estimate(ran_to_its_end);
   return evidence;
 }
 

@@ -23,7 +23,8 @@ class Analysis final : public sim::Audience {
   std::vector<sim::Observer*> new_observers() override;
 
   /// All that was seen, once the launch has run.
-  [[nodiscard]] Evidence evidence(const sim::Launch& launch, const Resources& resources) const;
+  [[nodiscard]] Evidence evidence(const sim::Launch& launch, const Resources& resources,
+                                  bool ran_to_its_end) const;
 
  private:
   struct Observers {

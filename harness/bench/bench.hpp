@@ -41,9 +41,10 @@ Json describe_machine();
 /// Which of the GPU's figures to measure. Its time is often dear, so they can be taken in parts.
 struct GpuPlan {
   bool reports = false;         ///< One check of each starter and solution, by itself.
-  bool repeats = false;         ///< Ten of each, for their medians and ranges.
+  bool repeats = false;         ///< Several of each, for their medians and ranges.
   bool experiments = false;     ///< The book's.
   std::vector<int> chapters{};  ///< Whose.
+  int times = 10;               ///< How many repeats.
 };
 
 /// `recorded`, with the figures in `plan` measured again. Returns nothing if there is no GPU.
@@ -72,6 +73,9 @@ using Blocks = std::map<std::string, std::string>;
 
 /// Every table and report that the docs and the book show.
 Blocks render_blocks(const Json& figures);
+
+/// The matrix products' shares of cuBLAS, as an SVG bar chart.
+std::string ladder_chart(const Json& gpu);
 
 /// `page` with what lies between `<!-- ANCHOR: name -->` and `<!-- ANCHOR_END: name -->` replaced.
 /// Throws UserError for a name that is not in `blocks`.

@@ -21,6 +21,7 @@ GpuPlan plan_for(Steps& steps, const Course& course) {
     if (steps.erase(std::to_string(number)) > 0) plan.chapters.push_back(number);
   }
   if (plan.chapters.empty()) plan.chapters = course.numbers();
+  if (steps.erase("quick") > 0) plan.times = 5;
   if (steps.empty()) steps = {"gpu", "host", "sim", "pages"};
   const Steps known = {"gpu", "reports", "repeats", "experiments", "host", "sim", "pages"};
   if (!std::includes(known.begin(), known.end(), steps.begin(), steps.end()))
@@ -55,6 +56,7 @@ int run_bench(Steps steps) {
     for (const Path& page : {course.root() / "docs/performance.md", course.root() / "README.md"}) {
       write_file(page, fill_page(read_text(page), render_blocks(figures)));
     }
+    write_file(course.root() / "docs/ladder.svg", ladder_chart(figures["gpu"]));
   }
   if (fresh.empty()) return 0;
   Blocks shown = render_blocks(fresh);

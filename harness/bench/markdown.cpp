@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <set>
+
 #include "bench/bench.hpp"
 #include "bench/runs.hpp"
 #include "grader/statistics.hpp"
@@ -42,8 +44,10 @@ std::string ladder(const Json& gpu) {
   std::vector<Row> rows = {{"Chapter", "Starter, of cuBLAS", "Solution, of cuBLAS", "Solution, ms",
                             "Speedup", "Target"}};
   bool has_estimate = false;
+  std::set<std::size_t> counts;
   for (const Json& chapter : gpu["chapters"]) {
     const Json& solution = chapter["solution"];
+    counts.insert(solution["runs"].size());
     const Json& speed = solution["first"]["speed"];
     const bool is_estimate = !speed.is_null() && speed["shapes"][0]["baseline_is_estimate"];
     const char* times = is_estimate ? "x (est.)" : "x";
@@ -55,8 +59,7 @@ std::string ladder(const Json& gpu) {
          typical(solution, "speedup", times), typical(solution, "target_speedup", times)});
   }
   return table(rows) +
-         caption(fmt::format("Medians of {} checks", gpu["chapters"][0]["solution"]["runs"].size()),
-                 gpu) +
+         caption(fmt::format("Medians of {} checks", fmt::join(counts, " or ")), gpu) +
          (has_estimate ? "*(est.): the baseline is too slow to run at full size, so its time is "
                          "scaled up.*\n"
                        : "");

@@ -11,8 +11,6 @@
 namespace warpwise::bench {
 namespace {
 
-constexpr int kRepeats = 10;
-
 Warpwise::Run check_once(const Warpwise& warpwise, int chapter, const std::string& which,
                          int seed) {
   return warpwise.run(
@@ -33,12 +31,12 @@ Json figures_of(const Json& result) {
 }
 
 // The checks compile side by side, and take turns on the card.
-Json repeat_check(const Warpwise& warpwise, int chapter, const std::string& which) {
+Json repeat_check(const Warpwise& warpwise, int chapter, const std::string& which, int times) {
   const std::size_t together = std::max(std::thread::hardware_concurrency() * 2 / 3, 1U);
   std::deque<std::future<Warpwise::Run>> running;
   Json runs = Json::array();
-  for (int seed = 1; runs.size() < kRepeats;) {
-    for (; seed <= kRepeats && running.size() < together; ++seed) {
+  for (int seed = 1; std::ssize(runs) < times;) {
+    for (; seed <= times && running.size() < together; ++seed) {
       running.push_back(
           std::async(std::launch::async, check_once, std::cref(warpwise), chapter, which, seed));
     }
@@ -58,7 +56,8 @@ void measure_chapter(const Warpwise& warpwise, const Chapter& chapter, const Gpu
       figures[which]["first"] = {
           {"report", run.text}, {"speed", run.json["speed"]}, {"seconds", run.seconds}};
     }
-    if (plan.repeats) figures[which]["runs"] = repeat_check(warpwise, chapter.number, which);
+    if (plan.repeats)
+      figures[which]["runs"] = repeat_check(warpwise, chapter.number, which, plan.times);
   }
   fmt::print("measured chapter {}\n", chapter.number);
 }
@@ -77,7 +76,12 @@ const std::vector<Experiment> kExperiments = {
     {5,
      "inner_loop_costs",
      {"CHANGE=none,wide_indices,double_sum,wrap_around,guard,run_time_strides,fixed_size"}},
-    {6, "tile_sizes", {"TILED=a_only,a_and_b", "TILE=8,16,32"}}};
+    {6, "tile_sizes", {"TILED=a_only,a_and_b", "TILE=8,16,32"}},
+    {7, "tile_padding", {"PADDING=0,16,8,4,2,1"}},
+    {8, "reduction_steps", {"FINISH=thread,warp,striped_tree,tree", "BLOCKS=1024,16384,262144"}},
+    {9, "patch_sizes"},
+    {10, "vector_steps", {"STEP=vectors,transposed,warp_tiles,prefetch"}},
+    {11, "pipeline_stages", {"STAGES=2,4"}}};
 
 Json run_experiment(const Warpwise& warpwise, const Experiment& experiment) {
   std::vector<std::string> command = {"sweep", std::to_string(experiment.chapter),

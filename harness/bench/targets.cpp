@@ -10,7 +10,12 @@
 namespace warpwise::bench {
 namespace {
 
-const std::map<int, double> kPercentOfCublas = {{2, 85}, {3, 11}, {5, 11.5}, {6, 17}};
+const std::map<int, double> kPercentOfCublas = {{2, 85}, {3, 11}, {5, 11.5}, {6, 17},  {7, 97},
+                                                {8, 98}, {9, 55}, {10, 80},  {11, 100}};
+
+// A chapter with several timed shapes is held to their geometric mean, and also to these.
+const std::multimap<int, std::pair<std::string, double>> kPercentOnShape = {
+    {11, {"4096 x 4096 x 4096", 101}}, {11, {"8192 x 8192 x 8192", 101}}};
 
 Target at_most(const std::string& what, double measured, double goal, std::string_view unit) {
   return {what, fmt::format("at most {}{}", goal, unit), fmt::format("{:.2f}{}", measured, unit),
@@ -36,6 +41,25 @@ Target verdicts(const Json& chapters) {
           fmt::format("{} of {}", as_expected, total), as_expected == total};
 }
 
+void add_cublas_targets(const Json& chapter, std::vector<Target>& targets) {
+  const int number = chapter["chapter"];
+  const auto add = [&](const std::string& where, const std::vector<double>& percents, double goal) {
+    const double worst = quantile(percents, 0);
+    targets.push_back(
+        {fmt::format("Chapter {}'s solution against cuBLAS{}, worst run", number, where),
+         fmt::format("at least {}%", goal), fmt::format("{:.1f}%", worst), worst >= goal});
+  };
+  if (kPercentOfCublas.contains(number))
+    add("", column(chapter["solution"], "percent_of_cublas"), kPercentOfCublas.at(number));
+  for (const auto& [whose, goal] : kPercentOnShape) {
+    if (whose != number) continue;
+    std::vector<double> percents;
+    for (const Json& run : chapter["solution"]["runs"])
+      percents.push_back(run.value("percent_by_shape", Json::object()).value(goal.first, 0.0));
+    add(" at " + goal.first, percents, goal.second);
+  }
+}
+
 void add_gpu_targets(const Json& chapters, std::vector<Target>& targets) {
   targets.push_back(verdicts(chapters));
   double widest_range = 0;
@@ -50,12 +74,7 @@ void add_gpu_targets(const Json& chapters, std::vector<Target>& targets) {
     for (const std::vector<double>& ratios : {percents, column(chapter["solution"], "speedup")}) {
       widest_range = std::max(widest_range, 100 * (quantile(ratios, 1) / quantile(ratios, 0) - 1));
     }
-    const auto goal = kPercentOfCublas.find(chapter["chapter"]);
-    if (goal == kPercentOfCublas.end()) continue;
-    const double worst = quantile(percents, 0);
-    targets.push_back({fmt::format("Chapter {}'s solution against cuBLAS, worst run", goal->first),
-                       fmt::format("at least {}%", goal->second), fmt::format("{:.1f}%", worst),
-                       worst >= goal->second});
+    add_cublas_targets(chapter, targets);
   }
   targets.push_back(at_most("Range of a solution's speed ratios, widest", widest_range, 2, "%"));
   targets.push_back(at_most("Edit to verdict on the GPU, longest", longest_check, 10, " s"));
@@ -76,13 +95,19 @@ void add_simulator_targets(const Json& sim, std::vector<Target>& targets) {
       at_most("Simulator: 15,000³ sampled, one core", sim["sampled_product"]["seconds"], 10, " s"));
   targets.push_back(
       at_most("Simulator: memory at 15,000³", sim["sampled_product"]["megabytes"], 500, " MB"));
-  double longest = 0;
-  for (const Json& chapter : sim["chapters"]) {
-    for (const char* which : {"starter", "solution"})
-      longest = std::max(longest, chapter[which]["seconds"].get<double>());
-  }
+  const auto longest = [&](int first, int last) {
+    double seconds = 0;
+    for (const Json& chapter : sim["chapters"]) {
+      if (chapter["chapter"] < first || chapter["chapter"] > last) continue;
+      for (const char* which : {"starter", "solution"})
+        seconds = std::max(seconds, chapter[which]["seconds"].get<double>());
+    }
+    return seconds;
+  };
   targets.push_back(
-      at_most("Edit to verdict on the simulator, two cores, longest", longest, 5, " s"));
+      at_most("Edit to verdict on the simulator, chapters 1 to 6", longest(1, 6), 5, " s"));
+  targets.push_back(
+      at_most("Edit to verdict on the simulator, chapters 7 to 11", longest(7, 11), 10, " s"));
 }
 
 }  // namespace

@@ -1,7 +1,13 @@
 warpwise_program(warpwise
-  SOURCES asm_command.cpp check_command.cpp hint_command.cpp main.cpp subject.cpp sweep_command.cpp
-    why_command.cpp
+  SOURCES asm_command.cpp check_command.cpp class_command.cpp hint_command.cpp main.cpp subject.cpp
+    sweep_command.cpp why_command.cpp
   USES warpwise_grader warpwise_render CLI11::CLI11)
 target_compile_definitions(warpwise PRIVATE
   WARPWISE_VERSION="${PROJECT_VERSION}" WARPWISE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 add_dependencies(warpwise warpwise-gpu-runner warpwise-sim-runner)
+
+if(WARPWISE_HAS_CLASSES)
+  warpwise_program(warpwise-class SOURCES class_main.cpp subject.cpp USES warpwise_classroom CLI11::CLI11)
+  target_compile_definitions(warpwise-class PRIVATE WARPWISE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+  add_dependencies(warpwise-class warpwise warpwise-confine)
+endif()

@@ -19,7 +19,9 @@ Status run_check(const Course& course, const CheckArguments& arguments) {
   if (arguments.json) require_safe_output(*arguments.json, options.file);
   if (arguments.html) require_safe_output(*arguments.html, options.file);
 
-  const Result result = check(chapter, Toolchain::in_build_folder(program_folder()), options);
+  Toolchain tools = Toolchain::in_build_folder(program_folder());
+  tools.isolation = arguments.isolation;
+  const Result result = check(chapter, tools, options);
   fmt::print("{}", render_result(result, Palette::for_standard_output()));
   if (arguments.json) write_file(*arguments.json, to_json_text(result));
   if (arguments.html) write_file(*arguments.html, render_html(result));

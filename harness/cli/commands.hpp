@@ -35,6 +35,7 @@ struct CheckArguments {
   std::optional<std::uint32_t> seed;  ///< `--seed`
   std::optional<std::string> json;    ///< `--json`
   std::optional<std::string> html;    ///< `--html`
+  std::string isolation = "none";     ///< `--isolation`
 };
 
 /// Checks an exercise.
@@ -53,6 +54,9 @@ struct WhyArguments {
 
 /// Runs a program on the simulator.
 Status run_why(const WhyArguments& arguments);
+
+/// Becomes `warpwise-class`. Throws UserError if that has not been built.
+[[noreturn]] void run_class_program(char** arguments);
 
 /// The arguments of `warpwise hint`.
 struct HintArguments {

@@ -1,29 +1,8 @@
-// warpwise: parses the command line. Only this file includes CLI11, which is slow to compile.
-#include <fmt/format.h>
-
-#include <CLI/CLI.hpp>
-#include <algorithm>
-#include <cstdio>
-
-#include "cli/commands.hpp"
-#include "support/error.hpp"
-#include "support/interrupt.hpp"
-#include "support/text.hpp"
+// warpwise: parses the command line.
+#include "cli/command_line.hpp"
 
 namespace warpwise::cli {
 namespace {
-
-// CLI11 would read the 08 of a chapter's folder as octal, and -1 as a large unsigned number.
-CLI::Validator decimal() {
-  return {[](std::string& text) -> std::string {
-            if (text.empty() || text.find_first_not_of("0123456789") != std::string::npos) {
-              return fmt::format("\"{}\" is not a whole number", text);
-            }
-            text.erase(0, std::min(text.find_first_not_of('0'), text.size() - 1));
-            return "";
-          },
-          ""};
-}
 
 void add_chapter(CLI::App& command, int& number) {
   command.add_option("chapter", number, "The chapter's number")->required()->transform(decimal());
@@ -52,6 +31,13 @@ int run_command_line(int argc, char** argv) {
       ->transform(decimal());
   check_command->add_option("--json", check.json, "Also write the result to this file");
   check_command->add_option("--html", check.html, "Also write a page with pictures to this file");
+
+  std::optional<std::string> course_folder;
+  // These two are how `class grade` runs a check.
+  check_command->add_option("--course", course_folder)->group("");
+  check_command->add_option("--isolation", check.isolation)
+      ->group("")
+      ->check(CLI::IsMember({"bubblewrap", "landlock", "none"}));
 
   WhyArguments why;
   auto* why_command = app.add_subcommand("why", "Run a CUDA program on the simulator");
@@ -91,18 +77,19 @@ int run_command_line(int argc, char** argv) {
   asm_command->add_option("--arch", assembly.architecture, "Compile for another card, such as 80")
       ->transform(decimal());
 
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? kPassed : kWrongCall;
-  }
+  app.add_subcommand("class", "Grade a class, and publish a leaderboard");
+  if (argc > 1 && argv[1] == std::string_view("class")) run_class_program(argv + 1);
+
+  if (const std::optional<Status> status = parse(app, argc, argv)) return *status;
   if (app.get_subcommands().empty()) {
     fmt::print(stderr, "{}", app.help());
     return kWrongCall;
   }
 
   if (why_command->parsed()) return run_why(why);
-  const Course course = Course::locate(std::filesystem::current_path(), WARPWISE_SOURCE_FOLDER);
+  const Course course =
+      course_folder ? Course(*course_folder)
+                    : Course::locate(std::filesystem::current_path(), WARPWISE_SOURCE_FOLDER);
   if (check_command->parsed()) return run_check(course, check);
   if (hint_command->parsed()) return run_hint(course, hint);
   if (sweep_command->parsed()) return run_sweep(course, sweep);
@@ -113,17 +100,5 @@ int run_command_line(int argc, char** argv) {
 }  // namespace warpwise::cli
 
 int main(int argc, char** argv) {
-  std::setvbuf(stdout, nullptr, _IOLBF, 0);  // keeps a report ahead of an error that follows it
-  warpwise::catch_interrupts();
-  try {
-    return warpwise::cli::run_command_line(argc, argv);
-  } catch (const warpwise::Interrupted&) {
-    std::fputs(
-        "\nwarpwise: interrupted. Your files are untouched; run it again when you are ready.\n",
-        stderr);
-    warpwise::die_of_interrupt();
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "warpwise: %s\n", warpwise::printable(error.what()).c_str());
-    return warpwise::cli::kWrongCall;
-  }
+  return warpwise::cli::guard(warpwise::cli::run_command_line, argc, argv);
 }

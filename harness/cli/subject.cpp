@@ -8,6 +8,8 @@ namespace warpwise::cli {
 Path Subject::file_in(const Chapter& loaded) const {
   if (file) return *file;
   if (starter) return loaded.starter;
+  if (solution && loaded.solution.extension() != ".cu")
+    throw UserError("this copy of the course has no solutions' source");
   if (solution) return loaded.solution;
   if (!std::filesystem::exists(loaded.exercise)) {
     throw UserError(fmt::format("{} is missing. To start afresh, copy {} there",

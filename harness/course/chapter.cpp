@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "support/error.hpp"
-#include "support/json_file.hpp"
+#include "support/json_field.hpp"
 #include "support/text.hpp"
 
 namespace warpwise {
@@ -16,79 +14,6 @@ namespace {
 
 constexpr int kChapterFormat = 1;
 constexpr int kLargestCount = std::numeric_limits<int>::max();
-
-// A value in chapter.json that knows where it is, so that every complaint names its field.
-class Field {
- public:
-  Field(const Json& value, std::string file, std::string path)
-      : value_(&value), file_(std::move(file)), path_(std::move(path)) {}
-
-  void require(bool holds, std::string_view complaint) const {
-    if (holds) return;
-    throw UserError(fmt::format("{}: {} {}", file_, path_.empty() ? "the file" : path_, complaint));
-  }
-
-  // A misspelt key would otherwise switch a rule off without a word.
-  void allow_only(const std::vector<std::string_view>& keys) const {
-    require(value_->is_object(), "must be an object");
-    for (const auto& item : value_->items()) {
-      require(std::find(keys.begin(), keys.end(), item.key()) != keys.end(),
-              fmt::format("has the unknown key \"{}\". It may have: {}", item.key(),
-                          fmt::join(keys, ", ")));
-    }
-  }
-
-  [[nodiscard]] std::optional<Field> find(const std::string& key) const {
-    if (!value_->contains(key) || value_->at(key).is_null()) return {};
-    return Field(value_->at(key), file_, path_.empty() ? key : path_ + "." + key);
-  }
-
-  Field operator[](const std::string& key) const {
-    const std::optional<Field> field = find(key);
-    require(field.has_value(), fmt::format("lacks the key \"{}\"", key));
-    return field.value();
-  }
-
-  [[nodiscard]] std::vector<Field> items() const {
-    require(value_->is_array() && !value_->empty(), "must be a list that is not empty");
-    std::vector<Field> fields;
-    for (const Json& item : *value_) {
-      fields.emplace_back(item, file_, fmt::format("{}[{}]", path_, fields.size()));
-    }
-    return fields;
-  }
-
-  [[nodiscard]] std::string text() const {
-    require(value_->is_string() && !value_->get<std::string>().empty(), "must be some text");
-    return value_->get<std::string>();
-  }
-
-  [[nodiscard]] std::string text_or_number() const {
-    return value_->is_number() ? fmt::format("{}", number()) : text();
-  }
-
-  [[nodiscard]] double number() const {
-    require(value_->is_number(), "must be a number");
-    return value_->get<double>();
-  }
-
-  [[nodiscard]] int count() const {
-    const double value = number();
-    require(value >= 1 && value <= kLargestCount && value == std::floor(value),
-            "must be a whole number from 1 to 2^31 - 1");
-    return static_cast<int>(value);
-  }
-
-  [[nodiscard]] bool flag() const {
-    require(value_->is_boolean(), "must be true or false");
-    return value_->get<bool>();
-  }
-
- private:
-  const Json* value_;
-  std::string file_;
-  std::string path_;
-};
 
 Signature read_function(const Field& field) {
   if (const Signature* signature = find_signature(field.text())) return *signature;
@@ -152,6 +77,12 @@ SweepPlan read_sweep(const Field& field) {
   return plan;
 }
 
+// A handout has its solutions compiled, and no source for them.
+Path source_or_compiled(const Path& source) {
+  const Path compiled = Path(source).replace_extension(".so");
+  return !std::filesystem::exists(source) && std::filesystem::exists(compiled) ? compiled : source;
+}
+
 }  // namespace
 
 Chapter load_chapter(const Path& folder) {
@@ -188,12 +119,12 @@ Chapter load_chapter(const Path& folder) {
   const Path root = folder.parent_path().parent_path();
   chapter.exercise = folder / "exercise.cu";
   chapter.starter = folder / ".original" / "exercise.cu";
-  chapter.solution = root / "solutions" / folder.filename() / "solution.cu";
+  chapter.solution = source_or_compiled(root / "solutions" / folder.filename() / "solution.cu");
   chapter.baseline = chapter.starter;
   chapter.baseline_name = "the starter";
   if (const auto baseline = top.find("baseline")) {
     baseline->allow_only({"file", "name"});
-    chapter.baseline = root / (*baseline)["file"].text();
+    chapter.baseline = source_or_compiled(root / (*baseline)["file"].text());
     chapter.baseline_name = (*baseline)["name"].text();
   }
   return chapter;

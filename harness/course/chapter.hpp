@@ -34,6 +34,7 @@ struct Budget {
 /// What a budget may limit. `docs/chapters.md` defines each.
 inline const std::vector<std::string_view> kBudgetNames = {"max_work_ratio",
                                                            "min_threads",
+                                                           "min_blocks",
                                                            "min_busy_lanes",
                                                            "max_sectors_per_request",
                                                            "max_lines_per_multiply",
@@ -61,7 +62,7 @@ struct Chapter {
   Path baseline{};                               ///< The file that speedups are measured against.
   Path exercise{};                               ///< The learner's file.
   Path starter{};                                ///< The exercise as it was handed out.
-  Path solution{};                               ///< The reference solution.
+  Path solution{};  ///< The reference solution: a `.cu`, or in a handout a `.so`.
 };
 
 /// Reads the chapter in `folder`, which is `ROOT/chapters/NN-name`.

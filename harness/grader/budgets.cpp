@@ -16,12 +16,13 @@ double per_multiply(Counts counts, const char* counter) {
   return counts.total(counter) / (volume(counts.shape) / 32);
 }
 
-double most_threads(Counts counts) {
+double largest_launch(Counts counts, bool in_threads) {
+  const auto size = [](const std::array<unsigned, 3>& sides) {
+    return 1.0 * sides[0] * sides[1] * sides[2];
+  };
   double most = 0;
-  for (const LaunchProfile& launch : counts.launches) {
-    const auto [grid, block] = std::tie(launch.grid, launch.block);
-    most = std::max(most, 1.0 * grid[0] * grid[1] * grid[2] * block[0] * block[1] * block[2]);
-  }
+  for (const LaunchProfile& launch : counts.launches)
+    most = std::max(most, size(launch.grid) * (in_threads ? size(launch.block) : 1));
   return most;
 }
 
@@ -33,7 +34,8 @@ struct Measure {
 const std::map<std::string_view, Measure> kMeasures = {
     {"max_work_ratio",
      {"multiplies done for each one needed", [](Counts c) { return c.work_ratio(); }}},
-    {"min_threads", {"threads launched", most_threads}},
+    {"min_threads", {"threads launched", [](Counts c) { return largest_launch(c, true); }}},
+    {"min_blocks", {"blocks launched", [](Counts c) { return largest_launch(c, false); }}},
     {"min_busy_lanes",
      {"of a warp's 32 lanes busy",
       [](Counts c) { return ratio(c.total("busy_lanes"), c.total("instructions")); }}},
@@ -91,6 +93,12 @@ double CallCounts::work() const {
   return sum;
 }
 
+double CallCounts::cost() const {
+  double sum = 0;
+  for (const LaunchProfile& launch : launches) sum += launch.cost;
+  return sum;
+}
+
 bool CallCounts::is_sampled() const {
   return std::any_of(launches.begin(), launches.end(),
                      [](const LaunchProfile& launch) { return launch.sampled; });
@@ -108,6 +116,7 @@ bool CallCounts::extrapolate(double whole_work_ratio) {
   const double missing = std::max(whole_work_ratio * volume(shape) - total("multiplies"), 0.0);
   for (auto& [name, count] : stopped.counters)
     count = static_cast<std::uint64_t>(static_cast<double>(count) * (1 + missing / done));
+  stopped.cost *= 1 + missing / done;
   stopped.sampled = true;
   stopped.cut_short = false;
   return true;

@@ -20,6 +20,8 @@ struct CallCounts {
   [[nodiscard]] double work_ratio() const;
   /// The warp instructions that were executed.
   [[nodiscard]] double work() const;
+  /// The model's cycles, from the first launch's start to the last one's end.
+  [[nodiscard]] double cost() const;
   /// Whether any launch was sampled.
   [[nodiscard]] bool is_sampled() const;
   /// Whether any launch was stopped.

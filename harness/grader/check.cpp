@@ -99,7 +99,7 @@ void ask_simulator(SimulatedExercise exercise, Result& result) {
 
 std::unique_ptr<RunnerProcess> start_gpu_runner(const Toolchain& tools, Seconds call_limit) {
   const GpuTurn turn(tools.cache, GpuTurn::Use::kStarting);
-  return std::make_unique<RunnerProcess>(tools.gpu_runner, call_limit);
+  return std::make_unique<RunnerProcess>(tools.runner_command(tools.gpu_runner), call_limit);
 }
 
 void check_on_gpu(std::unique_ptr<RunnerProcess> runner, const Source& source,
@@ -175,7 +175,7 @@ Result check(const Chapter& chapter, const Toolchain& tools, const CheckOptions&
   } catch (const RunnerLost&) {
     reject(result, explain_full_gpu());
   }
-  source.annotate(result.findings);
+  source.annotate(result.findings, tools.isolation == "none");
   return result;
 }
 

@@ -21,7 +21,7 @@ std::vector<std::string> nvcc_arguments(const Toolchain& tools, const CompileOpt
   std::vector<std::string> arguments = {
       tools.nvcc, "-ccbin", tools.host_compiler, "-std=c++20", options.is_program ? "-O2" : "-O1",
       "-lineinfo", "-Wno-deprecated-gpu-targets",
-      fmt::format("-gencode=arch=compute_{0},code=sm_{0}", options.architecture),
+
       // No runtime is linked in: the runner that loads the object provides one.
       "-cudart=none", "-cudadevrt=none", "-shared",
       // An exercise and its solution use the same names, and must not share them once loaded.
@@ -31,6 +31,15 @@ std::vector<std::string> nvcc_arguments(const Toolchain& tools, const CompileOpt
       // These leave the PTX, the machine code and the list of headers, and print the registers.
       "--keep", "-MD", "-MF", "exercise.d", "--resource-usage", std::string(kCompiledName), "-o",
       "exercise.so"};
+  if (!options.is_for_every_card) {
+    arguments.push_back(fmt::format("-gencode=arch=compute_{0},code=sm_{0}", options.architecture));
+    return arguments;
+  }
+  // Other cards compile the newest PTX that they can, which gives them what nvcc would have.
+  for (const int card : {75, 80, 90}) {
+    if (card >= options.architecture)
+      arguments.push_back(fmt::format("-gencode=arch=compute_{0},code=[sm_{0},compute_{0}]", card));
+  }
   return arguments;
 }
 
@@ -60,21 +69,20 @@ Command prepare(const Toolchain& tools, const Source& source, const CompileOptio
     write_file(folder / "defines.h", header);
     arguments.insert(arguments.end(), {"-include", "defines.h"});
   }
-  return {.arguments = arguments,
-          .folder = folder,
-          .environment = {"TMPDIR=.", "LC_ALL=C", "NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS="}};
+  Reach reach{.writable = {folder}};
+  for (const auto& [link, target] : source.folders()) reach.readable.push_back(target);
+  return tools.confined(
+      {.arguments = arguments,
+       .folder = folder,
+       .environment = {"TMPDIR=.", "LC_ALL=C", "NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS="}},
+      reach);
 }
 
 }  // namespace
 
-Toolchain Toolchain::in_build_folder(const Path& folder) {
-  return {WARPWISE_NVCC, WARPWISE_HOST_COMPILER, folder / "warpwise-gpu-runner",
-          folder / "warpwise-sim-runner", folder / "cache"};
-}
-
 Compilation::Compilation(const Toolchain& tools, Source source, const CompileOptions& options)
     : source_(std::move(source)),
-      host_tools_(tools.host_compiler.parent_path()),
+      tools_(tools),
       nvcc_(prepare(tools, source_, options, folder_.path())) {}
 
 std::vector<Finding> Compilation::finish() {
@@ -116,15 +124,22 @@ std::vector<std::string> Compilation::headers() const {
 }
 
 Location Compilation::locate(std::uint64_t code_offset) const {
-  const std::optional<Path> addr2line = find_program("addr2line", {host_tools_});
+  const std::optional<Path> addr2line =
+      find_program("addr2line", {tools_.host_compiler.parent_path()});
   if (code_offset == 0 || !addr2line) return source_.at(0);
   const Finished frames = run(
-      {{*addr2line, "-i", "-s", "-e", library(), fmt::format("{:#x}", code_offset)}}, Seconds{10});
-  const std::string prefix = fmt::format("{}:", kCompiledName);
+      tools_.confined({{*addr2line, "-i", "-e", library(), fmt::format("{:#x}", code_offset)}, "/"},
+                      {.readable = {library()}}),
+      Seconds{10});
+  // Each line is FILE:LINE, innermost first. The user's files are all reached from the scratch
+  // folder.
   for (const std::string& frame : split(frames.output, '\n')) {
-    if (frame.starts_with(prefix)) {
-      return source_.at(leading_integer(frame.substr(prefix.size())).value_or(0));
-    }
+    const std::size_t colon = frame.rfind(':');
+    const Location where{frame.substr(0, colon),
+                         leading_integer(frame.substr(colon + 1)).value_or(0)};
+    const bool is_users =
+        contains(where.file, "/beside") || where.file.ends_with(fmt::format("/{}", kCompiledName));
+    if (is_users && where.line > 0) return from_ptx(where);
   }
   return source_.at(0);
 }
@@ -149,7 +164,9 @@ Finding Compilation::place(const RunnerFinding& found) const {
 }
 
 CachedCompilation::CachedCompilation(const Toolchain& tools, const Path& file,
-                                     const CompileOptions& options) {
+                                     const CompileOptions& options)
+    : library_(file) {
+  if (file.extension() == ".so") return;
   Source source(file);
   std::error_code ignored;
   const std::string recipe = fmt::format(
@@ -170,6 +187,8 @@ Path CachedCompilation::finish() {
   try {
     fs::create_directories(library_.parent_path());
     write_file(library_, read_bytes(compilation_->library()));
+    compilation_.reset();  // its folder has the source, and an isolated runner can read there
+    return library_;
   } catch (const std::runtime_error&) {
     // A read-only installation only costs time: the copy in the scratch folder serves this check.
   }

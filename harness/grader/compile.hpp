@@ -12,16 +12,29 @@
 
 namespace warpwise {
 
+/// What an isolated program may reach, beyond the system's folders and the toolkit.
+struct Reach {
+  std::vector<Path> readable{};  ///< Files and folders.
+  std::vector<Path> writable{};  ///< Folders.
+  bool is_runner = false;        ///< It may start no other program.
+  bool has_gpu = false;          ///< It may use the cards.
+};
+
 /// The programs and folders that a check uses.
 struct Toolchain {
-  Path nvcc{};           ///< The CUDA compiler.
-  Path host_compiler{};  ///< The C++ compiler that nvcc hands host code to.
-  Path gpu_runner{};     ///< The program that runs exercises on a card.
-  Path sim_runner{};     ///< The program that runs them on the simulator.
-  Path cache{};          ///< Where compiled solutions and baselines are kept.
+  Path nvcc{};                     ///< The CUDA compiler.
+  Path host_compiler{};            ///< The C++ compiler that nvcc hands host code to.
+  Path gpu_runner{};               ///< The program that runs exercises on a card.
+  Path sim_runner{};               ///< The program that runs them on the simulator.
+  Path cache{};                    ///< Where compiled solutions and baselines are kept.
+  std::string isolation = "none";  ///< Or `bubblewrap` or `landlock`, for other people's code.
 
   /// The compilers that Warpwise was built with, and the files in the folder it was built in.
   static Toolchain in_build_folder(const Path& folder);
+  /// `command`, under this toolchain's isolation.
+  [[nodiscard]] Command confined(Command command, const Reach& reach) const;
+  /// The command that starts `runner`, one of the two above, for an exercise.
+  [[nodiscard]] Command runner_command(const Path& runner) const;
 };
 
 /// What to compile for.
@@ -29,6 +42,8 @@ struct CompileOptions {
   int architecture = 90;               ///< Compute capability times ten.
   std::vector<std::string> defines{};  ///< Each `NAME` or `NAME=value`.
   bool is_program = false;             ///< A whole program, whose host code is worth optimising.
+  bool is_for_every_card =
+      false;  ///< For `architecture` and all later ones, with PTX for those to come.
 };
 
 /// One run of nvcc, on a copy of the source in a scratch folder. Several can run side by side.
@@ -61,7 +76,7 @@ class Compilation {
   [[nodiscard]] Path by_product(std::string_view extension) const;
 
   Source source_;
-  Path host_tools_;
+  Toolchain tools_;
   ScratchFolder folder_;
   Child nvcc_;
 };
@@ -69,7 +84,7 @@ class Compilation {
 /// A solution or a baseline. It is compiled once for each text, toolkit and card.
 class CachedCompilation {
  public:
-  /// Starts nvcc, unless the cache has the result.
+  /// Starts nvcc, unless the cache has the result, or `file` is already compiled.
   CachedCompilation(const Toolchain& tools, const Path& file, const CompileOptions& options);
 
   /// The shared object. Throws UserError if the course's own file does not compile.

@@ -5,25 +5,27 @@
 #include <sys/file.h>
 
 #include <cerrno>
+#include <climits>
 #include <cstdlib>
-#include <thread>
 
-#include "support/interrupt.hpp"
+#include "support/process.hpp"
 
 namespace warpwise {
 
 GpuTurn::GpuTurn(const Path& folder, Use use) {
-  const char* cards = std::getenv("CUDA_VISIBLE_DEVICES");
-  const Path file = folder / fmt::format("gpu-{:x}.lock",
-                                         std::hash<std::string>()(cards == nullptr ? "0" : cards));
+  // Nodes of a cluster share the folder, and each Slurm job calls its own card 0.
+  std::string card(HOST_NAME_MAX + 1, '\0');
+  ::gethostname(card.data(), HOST_NAME_MAX);
+  for (const char* name : {"CUDA_VISIBLE_DEVICES", "SLURM_JOB_ID"}) {
+    if (const char* value = std::getenv(name)) card += fmt::format(" {}", value);
+  }
+  const Path file = folder / fmt::format("gpu-{:x}.lock", std::hash<std::string>()(card));
   std::error_code ignored;
   std::filesystem::create_directories(folder, ignored);
   lock_ = Descriptor(::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   const int mode = use == Use::kTiming ? LOCK_EX : LOCK_SH;
-  while (::flock(lock_.get(), mode | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw_if_interrupted();
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
+  while (::flock(lock_.get(), mode | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    pause_for(Seconds{0.01});
 }
 
 }  // namespace warpwise

@@ -32,6 +32,8 @@ class RunnerProcess {
   /// Starts `program` and waits until it has looked for a device. An exercise's call may take
   /// `call_limit`. Throws RunnerLost if the device is full, and UserError if the program is broken.
   RunnerProcess(const Path& program, Seconds call_limit);
+  /// The same, for Toolchain::runner_command().
+  RunnerProcess(const Command& command, Seconds call_limit);
   /// Starts `program` for a whole program of the user's, which gets our terminal and all the time
   /// it likes.
   explicit RunnerProcess(const Path& program);
@@ -51,7 +53,6 @@ class RunnerProcess {
   Observations take_observations() { return std::exchange(observations_, {}); }
 
  private:
-  RunnerProcess(const Command& command, Seconds call_limit);
   Reply receive();
 
   Child child_;

@@ -8,6 +8,7 @@
 #include "grader/budgets.hpp"
 #include "grader/explain.hpp"
 #include "grader/ladder.hpp"
+#include "grader/statistics.hpp"
 #include "grader/stubs.hpp"
 #include "support/error.hpp"
 
@@ -48,7 +49,7 @@ class SimulatedCheck {
       : exercise_(exercise),
         chapter_(exercise.chapter),
         result_(result),
-        runner_(exercise.tools.sim_runner, exercise.call_limit),
+        runner_(exercise.tools.runner_command(exercise.tools.sim_runner), exercise.call_limit),
         seed_(std::uint64_t{result.seed} << 32) {
     result.device = runner_.device().value_or(Device{}).name;
   }
@@ -56,10 +57,12 @@ class SimulatedCheck {
   void run() {
     const std::vector<Shape> put_off = verify_quick_shapes();
     std::vector<BudgetResult> budgets;
+    std::vector<double> costs;
     for (std::size_t i = 0; i < chapter_.budgets.size(); ++i) {
       const CallCounts counts = count(chapter_.budgets[i], chapter_.timed_shapes[i]);
       const std::vector<BudgetResult> judged = judge_budget(chapter_.budgets[i], counts);
       if (i == 0) describe(counts);
+      costs.push_back(std::max(counts.cost(), 1.0));
       // A kernel that is fast enough gets no advice: what is left is for later chapters.
       if (misses_any(judged) || exercise_.is_known_to_be_slow) {
         for (const Finding& finding : counts.slow_code) keep_warning(finding);
@@ -84,6 +87,7 @@ class SimulatedCheck {
                   .advice = "Run this check on a machine with an NVIDIA GPU."});
     }
     result_.budgets = budgets;
+    result_.counted_cost = geometric_mean(costs);
     result_.verdict = misses_any(budgets) ? Verdict::kTooSlow : Verdict::kPass;
   }
 

@@ -46,8 +46,15 @@ Location Source::from_compiler(std::string_view compiled_file, int line) const {
   return {display_path(folder->second / file.lexically_relative(folder->first)), line};
 }
 
-std::string Source::text_at(const Location& where) const {
+std::string Source::text_at(const Location& where, bool is_trusted) const {
   if (where.file == at(0).file || where.line == 0) return line(where.line);
+  // `#line` can name any file, and a report must not quote what the compiler could not read.
+  const Path file = std::filesystem::weakly_canonical(std::filesystem::absolute(where.file));
+  const auto holds_it = [&](const auto& folder) {
+    return *file.lexically_relative(std::filesystem::weakly_canonical(folder.second)).begin() !=
+           "..";
+  };
+  if (!is_trusted && std::none_of(folders_.begin(), folders_.end(), holds_it)) return "";
   try {
     return Source(where.file).line(where.line);
   } catch (const UserError&) {
@@ -55,10 +62,10 @@ std::string Source::text_at(const Location& where) const {
   }
 }
 
-void Source::annotate(std::vector<Finding>& findings) const {
+void Source::annotate(std::vector<Finding>& findings, bool is_trusted) const {
   for (Finding& finding : findings) {
     if (finding.where.file.empty()) finding.where.file = at(0).file;
-    finding.source_line = text_at(finding.where);
+    finding.source_line = text_at(finding.where, is_trusted);
   }
   // Errors keep their order. Then comes slow code, the costliest first, and then other warnings.
   const auto rank = [](const Finding& f) {

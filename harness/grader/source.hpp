@@ -33,10 +33,11 @@ class Source {
   /// The first line that has `word` outside a `//` comment. This only ever picks a line to show.
   [[nodiscard]] Location first_mention(std::string_view word) const;
   /// The text at a place in it or in a header; empty if that cannot be read.
-  [[nodiscard]] std::string text_at(const Location& where) const;
+  [[nodiscard]] std::string text_at(const Location& where, bool is_trusted) const;
   /// Gives each finding a file, if it has none, and its line's text. They are put in order of
   /// importance, and repeats are dropped.
-  void annotate(std::vector<Finding>& findings) const;
+  /// Unless the source `is_trusted`, only files in its own folders are quoted.
+  void annotate(std::vector<Finding>& findings, bool is_trusted = true) const;
   /// The place that the compiler means by `compiled_file` and `line`.
   [[nodiscard]] Location from_compiler(std::string_view compiled_file, int line) const;
 

@@ -107,7 +107,10 @@ ShapeTiming summarise(Timer& timer, const Heat& heat) {
           .gflops = gflops,
           .gb_per_s = gb_per_s,
           .memory_bound = of_memory > of_arithmetic,
-          .percent_of_roofline = 100 * std::max(of_memory, of_arithmetic)};
+          .percent_of_roofline = 100 * std::max(of_memory, of_arithmetic),
+          .samples_ms = times,
+          .solution_samples_ms = heat.times.at(Contestant::kSolution),
+          .cublas_samples_ms = heat.times.at(Contestant::kCublas)};
 }
 
 void add_means(Speed& speed, double target_share) {

@@ -40,6 +40,8 @@ struct LaunchProfile {
   bool memory_bound =
       false;  ///< Whether the model has it waiting for data, and not for arithmetic.
 
+  double cost = 0;  ///< The model's cycles for each multiprocessor that has a block.
+
   /// A sentence on what limits it.
   [[nodiscard]] std::string note() const;
 };

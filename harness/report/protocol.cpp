@@ -19,7 +19,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunnerFinding, finding, code_offsets)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineProfile, where, counters, cost)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchProfile, kernel, grid, block, sampled, cut_short,
                                    blocks_run, work, counters, lines, registers, spill_bytes,
-                                   shared_bytes, occupancy_percent, memory_bound)
+                                   shared_bytes, occupancy_percent, memory_bound, cost)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, grid, block, code_offset, error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mismatch, wrong_cells, unwritten_cells, extent, edge, first, got,
                                    expected, cause, map, map_scale)

@@ -84,6 +84,9 @@ struct ShapeTiming {
   double gb_per_s = 0;                ///< Needed bytes over `ms`.
   bool memory_bound = false;          ///< Whether memory, not arithmetic, sets the roofline.
   double percent_of_roofline = 0;     ///< The least possible time over `ms`.
+  std::vector<double> samples_ms{};   ///< The learner's time in each round.
+  std::vector<double> solution_samples_ms{};  ///< The solution's.
+  std::vector<double> cublas_samples_ms{};    ///< cuBLAS's.
 };
 
 /// Speed over all timed shapes. The figures are geometric means.
@@ -136,6 +139,8 @@ struct Result {
   std::string kernel_note{};           ///< The simulator's sentence on what limits the main kernel.
   std::vector<LineCost> line_costs{};  ///< For `--html`.
   std::string source_text{};           ///< For `--html`.
+  double counted_cost =
+      0;  ///< With no GPU: the model's cycles, as a geometric mean over the budgets.
 };
 
 /// The result as a JSON document.

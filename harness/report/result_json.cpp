@@ -41,7 +41,10 @@ Json describe(const ShapeTiming& timing) {
           {"gflops", timing.gflops},
           {"gb_per_s", timing.gb_per_s},
           {"memory_bound", timing.memory_bound},
-          {"percent_of_roofline", timing.percent_of_roofline}};
+          {"percent_of_roofline", timing.percent_of_roofline},
+          {"samples_ms", timing.samples_ms},
+          {"solution_samples_ms", timing.solution_samples_ms},
+          {"cublas_samples_ms", timing.cublas_samples_ms}};
 }
 
 Json describe(const SweepCell& cell) {
@@ -106,6 +109,7 @@ std::string to_json_text(const Result& result) {
                    {"findings", describe_all(result.findings)},
                    {"speed", result.speed ? describe(*result.speed) : Json()},
                    {"budgets", describe_all(result.budgets)},
+                   {"counted_cost", result.counted_cost > 0 ? Json(result.counted_cost) : Json()},
                    {"output", result.output}});
 }
 

@@ -56,8 +56,8 @@ std::string read_bytes(const Path& file, std::size_t limit) {
   return contents;
 }
 
-std::string read_text(const Path& file) {
-  std::string text = normalise_text(read_bytes(file, kTextFileLimit));
+std::string read_text(const Path& file, std::size_t limit) {
+  std::string text = normalise_text(read_bytes(file, limit));
   if (text.find('\0') != std::string::npos) {
     fail("read", file, "it holds zero bytes, so it is not text. Save it as UTF-8");
   }
@@ -90,11 +90,15 @@ std::string display_path(const Path& file) {
 
 Path program_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
 
-ScratchFolder::ScratchFolder() {
+Path ScratchFolder::parent() {
   const char* chosen = std::getenv("TMPDIR");
-  const Path parent = chosen != nullptr && *chosen != '\0' ? fs::absolute(chosen) : "/tmp";
-  std::string pattern = (parent / "warpwise-XXXXXX").string();
-  if (::mkdtemp(pattern.data()) == nullptr) fail("make a folder in", parent, std::strerror(errno));
+  return chosen != nullptr && *chosen != '\0' ? fs::absolute(chosen) : "/tmp";
+}
+
+ScratchFolder::ScratchFolder() {
+  std::string pattern = (parent() / "warpwise-XXXXXX").string();
+  if (::mkdtemp(pattern.data()) == nullptr)
+    fail("make a folder in", parent(), std::strerror(errno));
   path_ = pattern;
 }
 

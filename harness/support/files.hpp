@@ -22,7 +22,7 @@ inline constexpr std::size_t kGeneratedFileLimit = std::size_t{256} << 20;
 std::string read_bytes(const Path& file, std::size_t limit = kGeneratedFileLimit);
 
 /// Reads a file that a person saved, through normalise_text().
-std::string read_text(const Path& file);
+std::string read_text(const Path& file, std::size_t limit = kTextFileLimit);
 
 /// Replaces `file` in one step: a crash or a full disk leaves the old contents whole.
 /// A device or a pipe, such as `/dev/stdout`, is written to directly.
@@ -42,6 +42,8 @@ class ScratchFolder {
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder();
 
+  /// Where they are made: `TMPDIR`, or else `/tmp`.
+  static Path parent();
   /// Where it is.
   [[nodiscard]] const Path& path() const { return path_; }
 

@@ -33,9 +33,9 @@ Json parse_strictly(const std::string& text, const std::string& name) {
 
 }  // namespace
 
-Json read_json_file(const Path& file, int newest_format) {
+Json read_json_file(const Path& file, int newest_format, std::size_t limit) {
   const std::string name = display_path(file);
-  Json value = parse_strictly(read_text(file), name);
+  Json value = parse_strictly(read_text(file, limit), name);
   if (!value.is_object() || !value.contains("format") || !value["format"].is_number() ||
       value["format"] < 1) {
     throw UserError(

@@ -16,7 +16,7 @@ inline constexpr int kJsonDepthLimit = 32;
 
 /// Reads an object whose `format` field is at most `newest_format`. A syntax error, a repeated key
 /// or a newer format throws a UserError that names the file.
-Json read_json_file(const Path& file, int newest_format);
+Json read_json_file(const Path& file, int newest_format, std::size_t limit = kTextFileLimit);
 
 /// Writes indented JSON through write_file(). Broken UTF-8 in strings is replaced.
 void write_json_file(const Path& file, const Json& value);

@@ -171,6 +171,21 @@ Finished run(const Command& command, Seconds timeout) {
   return {event, child.status(), child.take_output()};
 }
 
+void run_to_the_end(const std::vector<std::string>& arguments) noexcept {
+  const pid_t parent = ::getpid();
+  const pid_t child = ::fork();
+  if (child == 0) {
+    become({.arguments = arguments, .in_foreground = true}, parent, {}, {});
+    ::_exit(127);
+  }
+  while (child > 0 && ::waitpid(child, nullptr, 0) < 0 && errno == EINTR) continue;
+}
+
+void pause_for(Seconds time) {
+  for (const Stopwatch paused; paused.elapsed() < time; ::poll(nullptr, 0, 10))
+    throw_if_interrupted();
+}
+
 std::optional<Path> find_program(const std::string& name, std::vector<Path> folders) {
   if (const char* path = std::getenv("PATH")) {
     for (const std::string& folder : split(path, ':')) folders.emplace_back(folder);

@@ -104,6 +104,12 @@ struct Finished {
 /// Runs `command` to its end, or until `timeout`.
 Finished run(const Command& command, Seconds timeout);
 
+/// Runs a short command to its end, even after Ctrl-C, and never throws: for cleaning up.
+void run_to_the_end(const std::vector<std::string>& arguments) noexcept;
+
+/// Sleeps. Throws Interrupted on Ctrl-C.
+void pause_for(Seconds time);
+
 /// The first executable called `name` in `folders`, and then on PATH.
 std::optional<Path> find_program(const std::string& name, std::vector<Path> folders = {});
 

@@ -11,6 +11,7 @@ TEST(Pages, ShowTheRecordedFigures) {
     const std::string text = read_text(source_folder() / page);
     EXPECT_EQ(fill_page(text, render_blocks(recorded())), text) << "run: make bench STEPS=pages";
   }
+  EXPECT_EQ(read_text(source_folder() / "docs/ladder.svg"), ladder_chart(recorded()["gpu"]));
 }
 
 TEST(Pages, OnlyWhatIsBetweenAnchorsChanges) {

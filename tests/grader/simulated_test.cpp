@@ -19,10 +19,18 @@ INSTANTIATE_TEST_SUITE_P(Answers, FixtureOnSimulator,
                          testing::ValuesIn(files_under("tests/fixtures/answers", ".cu")),
                          name_of_file);
 
-// What each starter is told first.
-const std::map<int, std::string> kLessons = {{1, "redundant-work"}, {2, "uncoalesced"},
-                                             {3, "uncoalesced"},    {4, "wrong-result"},
-                                             {5, "index-overhead"}, {6, "race"}};
+// What each starter is told: its first finding, or a budget that it misses.
+const std::map<int, std::string> kLessons = {{1, "redundant-work"},
+                                             {2, "uncoalesced"},
+                                             {3, "uncoalesced"},
+                                             {4, "wrong-result"},
+                                             {5, "index-overhead"},
+                                             {6, "race"},
+                                             {7, "bank-conflict"},
+                                             {8, "atomic-contention"},
+                                             {9, "max_wavefronts_per_multiply"},
+                                             {10, "max_global_loads_per_multiply"},
+                                             {11, "min_multiplies_during_load"}};
 
 class ChapterOnSimulator : public testing::TestWithParam<int> {
  protected:
@@ -33,7 +41,11 @@ TEST_P(ChapterOnSimulator, TheStarterFailsAndIsToldTheLesson) {
   const Result result = check_file(GetParam(), chapter.starter, BackendChoice::kSim);
   SCOPED_TRACE(to_json_text(result));
   EXPECT_THAT(result.verdict, testing::AnyOf(Verdict::kWrong, Verdict::kTooSlow));
-  EXPECT_EQ(result.findings.at(0).kind, kLessons.at(GetParam()));
+  std::vector<std::string> told = {result.findings.empty() ? "" : result.findings.front().kind};
+  for (const BudgetResult& budget : result.budgets) {
+    if (!budget.is_met()) told.push_back(budget.name);
+  }
+  EXPECT_THAT(told, testing::Contains(kLessons.at(GetParam())));
 }
 
 TEST_P(ChapterOnSimulator, TheSolutionPassesWithNoFindingAndNoTime) {
@@ -91,6 +103,34 @@ TEST(Simulator, AnAwkwardlySavedFileIsBlamedAtTheRightLine) {
       check_file(3, save_awkwardly(folder, chapter_number(3).starter), BackendChoice::kSim);
   EXPECT_THAT(result.findings.at(0).source_line, HasSubstr("sum += a[row * k + i]"));
 }
+
+TEST(Simulator, ALongDotProductThatDropsOneElementIsWrong) {
+  const ScratchFolder folder;
+  const Path file =
+      write_in(folder, "dot.cu",
+               replaced(read_text(chapter_number(8).solution), "i < n;", "i < n - (n > 100000);"));
+  const Result result = check_file(8, file, BackendChoice::kSim);
+  EXPECT_EQ(result.verdict, Verdict::kWrong);
+  EXPECT_THAT(result.findings.at(0).advice, HasSubstr("left out"));
+}
+
+TEST(OldCards, AreToldWhyAChapterIsNotForThem) {
+  const Device turing{.name = "T4", .architecture = 75};
+  EXPECT_EQ(why_too_old(turing, chapter_number(10)), "");
+  EXPECT_THAT(why_too_old(turing, chapter_number(11)), HasSubstr("8.0, and the T4 has 7.5"));
+}
+
+class OldestCard : public testing::TestWithParam<int> {};
+
+TEST_P(OldestCard, CanCompileTheStarterAndTheSolution) {
+  const Chapter chapter = chapter_number(GetParam());
+  const CompileOptions oldest{.architecture = std::max(chapter.least_architecture, 75)};
+  for (const Path& file : {chapter.starter, chapter.solution})
+    EXPECT_THAT(Compilation(tools(), Source(file), oldest).finish(), IsEmpty()) << file;
+}
+
+INSTANTIATE_TEST_SUITE_P(Later, OldestCard, testing::Range(7, 12),
+                         testing::PrintToStringParamName());
 
 TEST(GpuTurns, TimingWaitsForEverybodyAndStartingDoesNot) {
   const ScratchFolder folder;

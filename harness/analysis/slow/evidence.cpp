@@ -27,7 +27,7 @@ double OpEvidence::hottest_address() const {
   return static_cast<double>(most);
 }
 
-void Evidence::estimate() {
+void Evidence::estimate(bool ran_to_its_end) {
   // The caches are taken to catch every repeat, so an array costs at most its size, each way.
   std::map<std::pair<const sim::Allocation*, bool>, double> sectors_of;
   const auto key = [](const OpEvidence& seen) {
@@ -50,7 +50,7 @@ void Evidence::estimate() {
     seen.cycles.atomics =
         seen.hottest_address() * std::min<double>(blocks(), sim::model::kMultiprocessors) +
         seen.count(kGlobalAtomics) + shared_collisions;
-    if (seen.array != nullptr && seen.sectors() > 0) {
+    if (ran_to_its_end && seen.array != nullptr && seen.sectors() > 0) {
       seen.cycles.memory =
           kCyclesForASector * seen.sectors() *
           std::min(1.0, static_cast<double>(seen.array->size) / 32 / sectors_of[key(seen)]);

@@ -75,7 +75,8 @@ struct Evidence {
   Cycles cycles{};                ///< For all of them.
 
   /// Fills in the cycles, from the tallies and habits.
-  void estimate();
+  /// The start of a launch cannot tell how much the caches catch, so it gets none for memory.
+  void estimate(bool ran_to_its_end);
   /// A figure's sum over all Ops.
   [[nodiscard]] double sum(const OpFigure& figure) const;
   /// The Op for which a figure is largest.

@@ -166,7 +166,8 @@ void Card::launch(const void* handle, dim3 grid, dim3 block, void** arguments,
   send({.kind = Reply::Kind::kLeft});  // the grader's deadline is for host code
   analysis::Analysis analysis(program, launched.costs);
   const sim::Outcome outcome = sim::run(launch, analysis);
-  publish(launched, outcome, analysis.evidence(launch, launched.resources));
+  publish(launched, outcome,
+          analysis.evidence(launch, launched.resources, outcome.stop == sim::Stop::kNone));
   take_consequences(outcome);
   send({.kind = Reply::Kind::kEntering});
 }

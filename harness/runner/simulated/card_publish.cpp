@@ -55,7 +55,8 @@ LaunchProfile profile_of(const Kernel& kernel, const sim::Outcome& outcome,
       .spill_bytes = kernel.resources.spill_bytes,
       .shared_bytes = static_cast<int>(launch.program.shared_bytes + launch.dynamic_shared),
       .occupancy_percent = 100 * resident_threads / sim::model::kThreadsOnSm,
-      .memory_bound = std::max({cycles.on_chip, cycles.memory, cycles.atomics}) > cycles.issue};
+      .memory_bound = std::max({cycles.on_chip, cycles.memory, cycles.atomics}) > cycles.issue,
+      .cost = evidence.duration()};
   add_lines(profile, kernel, evidence);
   return profile;
 }

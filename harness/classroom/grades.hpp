@@ -1,0 +1,42 @@
+/// @file
+/// Turns stored results into scores. It runs nothing, so a new policy needs no GPU.
+#pragma once
+
+#include "classroom/policy.hpp"
+#include "classroom/store.hpp"
+
+namespace warpwise::classroom {
+
+/// One student in one chapter.
+struct Grade {
+  std::string id{};                  ///< Whose.
+  int chapter = 0;                   ///< For what.
+  std::string verdict{};             ///< A check's, or `missing`, or `ungraded`.
+  std::optional<double> score{};     ///< Nothing if it is `ungraded`.
+  double points = 0;                 ///< The most that it could be.
+  double days_late = 0;              ///< After any extension.
+  std::vector<std::string> notes{};  ///< What the instructor should know.
+  Json check{};                      ///< The JSON of its check; null if there was none.
+};
+
+/// A class with its scores.
+struct Gradebook {
+  /// Reads the class in `folder`, or only its chapter `only`. Throws UserError.
+  explicit Gradebook(const Path& folder, std::optional<int> only = {});
+
+  /// The check of a chapter's `baseline` or `solution` on the simulator; null if there is none.
+  [[nodiscard]] Json reference(int chapter, const std::string& which) const;
+
+  Store store;                ///< The class.
+  Policy policy;              ///< Its course file.
+  std::vector<Grade> grades;  ///< By student, and then by chapter.
+};
+
+/// How far right but slow code has come, from 0 at the baseline to 1 at the target. Each doubling
+/// of speed counts the same. `baseline` is the baseline's check on the simulator, or null.
+double progress(const Json& check, const Json& baseline);
+
+/// A score with no more than two decimals, and no trailing zeros.
+std::string score_text(double score);
+
+}  // namespace warpwise::classroom

@@ -1,0 +1,185 @@
+#include "classroom/handout.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <regex>
+
+#include "classroom/archive.hpp"
+#include "classroom/policy.hpp"
+#include "classroom/store.hpp"
+#include "grader/compile.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace warpwise::classroom {
+namespace {
+
+namespace fs = std::filesystem;
+
+void copy_part(const Path& from, const Path& to, const Path& part) {
+  fs::create_directories((to / part).parent_path());
+  fs::copy(from / part, to / part,
+           fs::copy_options::recursive | fs::copy_options::overwrite_existing);
+}
+
+// The tests and the benchmark's programs are full of answers.
+void copy_harness(const Path& root, const Path& out) {
+  for (const char* part :
+       {"CMakeLists.txt", "Makefile", ".gitignore", "cmake", "harness", "scripts"})
+    copy_part(root, out, part);
+  fs::remove_all(out / "harness/bench");
+}
+
+// The instructor's own exercise.cu may be solved.
+void copy_chapter(const Path& root, const Chapter& chapter, const Path& out) {
+  const Path folder = chapter.exercise.parent_path().lexically_relative(root);
+  copy_part(root, out, folder / "chapter.json");
+  copy_part(root, out, folder / ".original");
+  write_file(out / folder / "exercise.cu", read_bytes(chapter.starter));
+}
+
+void compile_references(const Path& root, const std::vector<Chapter>& chapters, const Path& out) {
+  const Toolchain tools = Toolchain::in_build_folder(program_folder());
+  std::map<Path, int> sources;
+  for (const Chapter& chapter : chapters) {
+    for (const Path& file : {chapter.solution, chapter.baseline}) {
+      if (*file.lexically_relative(root).begin() == "solutions")
+        sources.emplace(file, chapter.least_architecture);
+    }
+  }
+  for (const auto& [file, least] : sources) {
+    fmt::print(stderr, "compiling {}\n", display_path(file));
+    CachedCompilation compiled(tools, file, {.architecture = least, .is_for_every_card = true});
+    update_file((out / file.lexically_relative(root)).replace_extension(".so"),
+                read_bytes(compiled.finish()));
+  }
+}
+
+void copy_book(const Path& root, const std::vector<Chapter>& chapters, const Path& out) {
+  for (const char* part : {"docs", "book/book.toml", "book/style.css", "book/src/figures"})
+    copy_part(root, out, part);
+  std::set<std::string> kept;
+  for (const Chapter& chapter : chapters)
+    kept.insert(chapter.exercise.parent_path().filename().string() + ".md");
+  for (const fs::directory_entry& entry : fs::directory_iterator(root / "book/src")) {
+    const std::string name = entry.path().filename();
+    if (entry.path().extension() == ".md" && !leading_integer(name)) kept.insert(name);
+  }
+  static const std::regex listing(R"(\{\{#include \.\./(listings/\w+\.cu))");
+  for (const std::string& name : kept) {
+    const std::string page = page_for_students(read_text(root / "book/src" / name), kept);
+    write_file(out / "book/src" / name, page);
+    // The other listings are the book's experiments, which are answers too.
+    for (std::sregex_iterator used(page.begin(), page.end(), listing), end; used != end; ++used)
+      copy_part(root, out, Path("book") / used->str(1));
+  }
+}
+
+std::string readme_for(const std::set<int>& numbers) {
+  return fmt::format(R"(# Warpwise
+
+A CUDA course that grades itself. This copy has chapters {0}.
+
+```sh
+make book            # then open build/book/index.html
+make check-chapter{1}  # edit exercise.cu in that chapter's folder until this passes
+```
+
+You need Linux or WSL, and `make`. With no GPU, the check runs on a simulator. Hand in your
+`exercise.cu`, with any header of your own that it includes.
+
+[Set-up](docs/setup.md) and [Commands](docs/commands.md) have the rest.
+)",
+                     fmt::join(numbers, ", "), *numbers.begin());
+}
+
+}  // namespace
+
+std::set<int> chapters_from(const std::string& list, const Course& course) {
+  static const std::regex range(R"(\s*(\d{1,3})\s*(?:-\s*(\d{1,3})\s*)?)");
+  std::set<int> numbers;
+  for (const std::string& part : split(list.substr(0, 1000) + ",", ',')) {
+    std::smatch ends;
+    if (!std::regex_match(part, ends, range) ||
+        (ends[2].matched && std::stoi(ends[2]) < std::stoi(ends[1])))
+      throw UserError(fmt::format("\"{}\" should look like 1-6 or 1,3,9-11", list));
+    for (int number = std::stoi(ends[1]); number <= std::stoi(ends[ends[2].matched ? 2 : 1]);
+         ++number)
+      numbers.insert(course.chapter(number).number);
+  }
+  return numbers;
+}
+
+std::string page_for_students(const std::string& page, const std::set<std::string>& kept) {
+  static const std::regex link(R"(\[([^\]]*)\]\((\d\d-[\w-]+\.md)[^)]*\))");
+  std::string text;
+  std::size_t fold = std::string::npos;  // where the open <details> starts in `text`
+  for (const std::string& line : split(page, '\n')) {
+    std::smatch parts;
+    const bool leads_nowhere = std::regex_search(line, parts, link) && !kept.contains(parts[2]);
+    if (leads_nowhere && line.starts_with("- [")) continue;
+    if (line == "<details>") fold = text.size();
+    text += (leads_nowhere ? std::regex_replace(line, link, "$1") : line) + '\n';
+    if (line != "</details>" || fold == std::string::npos) continue;
+    if (contains(std::string_view(text).substr(fold), "solutions/")) text.resize(fold);
+    fold = std::string::npos;
+  }
+  if (contains(text, "#include ../../solutions/"))
+    throw UserError("the book shows a solution outside a folded section");
+  return text;
+}
+
+std::vector<std::string> write_handout(const Course& course, const std::set<int>& chapters,
+                                       const Path& out) {
+  if (fs::exists(out) && !fs::is_empty(out))
+    throw UserError(display_path(out) + " is not empty. Name a new folder");
+  std::vector<Chapter> chosen;
+  chosen.reserve(chapters.size());
+  for (const int number : chapters) chosen.push_back(course.chapter(number));
+  if (chosen.front().solution.extension() != ".cu") throw UserError("this is already a handout");
+
+  const ScratchFolder draft;
+  copy_harness(course.root(), draft.path());
+  for (const Chapter& chapter : chosen) copy_chapter(course.root(), chapter, draft.path());
+  compile_references(course.root(), chosen, draft.path());
+  copy_book(course.root(), chosen, draft.path());
+  write_file(draft.path() / "README.md", readme_for(chapters));
+  copy_part(draft.path(), out, ".");
+
+  std::vector<std::string> warnings;
+  std::map<std::string, int> last_on;
+  for (const Chapter& chapter : chosen) {
+    if (const int earlier = std::exchange(last_on[chapter.function.name], chapter.number);
+        earlier != 0)
+      warnings.push_back(fmt::format("chapter {}'s starter gives away much of chapter {}'s answer",
+                                     chapter.number, earlier));
+  }
+  warnings.emplace_back(
+      "later starters reveal earlier answers, and so does the public course. The last hint of each "
+      "chapter comes close");
+  return warnings;
+}
+
+void write_autograder(const Course& course, const std::set<int>& chapters,
+                      const std::optional<Path>& policy, const Path& zip) {
+  const ScratchFolder draft;
+  const Path inside = draft.path() / "course";
+  copy_harness(course.root(), inside);
+  for (const int number : chapters) {
+    const Chapter chapter = course.chapter(number);
+    copy_chapter(course.root(), chapter, inside);
+    for (const Path& file : {chapter.solution, chapter.baseline})
+      copy_part(course.root(), inside, file.lexically_relative(course.root()));
+  }
+  for (const char* script : {"setup.sh", "run_autograder"})
+    copy_part(course.root() / "scripts/gradescope", draft.path(), script);
+  write_file(draft.path() / "chapters.txt", fmt::format("{}\n", fmt::join(chapters, "\n")));
+  if (policy) write_file(draft.path() / "course.json", read_text(*policy));
+  if (!read_policy(draft.path()).students.empty())
+    throw UserError(
+        "an autograder's course file cannot name students. Set extensions in Gradescope");
+  write_zip(draft.path(), zip);
+}
+
+}  // namespace warpwise::classroom

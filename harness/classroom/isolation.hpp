@@ -1,0 +1,16 @@
+/// @file
+/// Chooses how students' code is isolated, by trying it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+
+namespace warpwise::classroom {
+
+/// `wanted`, or for `auto` the strongest level that works here. A level works if the compiler
+/// starts under it and cannot read any of `secrets`. Throws UserError if none does.
+std::string choose_isolation(const std::string& wanted, const std::vector<Path>& secrets);
+
+}  // namespace warpwise::classroom

@@ -1,0 +1,82 @@
+/// @file
+/// The folder that holds a class: who is in it, what they sent, and every result.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "support/json_file.hpp"
+
+namespace warpwise::classroom {
+
+/// What stands for a student in one chapter.
+struct Submission {
+  std::string source{};              ///< The hash of its files; empty if none could be used.
+  std::string origin{};              ///< What the student called it.
+  double days_late = 0;              ///< As the download has it.
+  std::vector<std::string> notes{};  ///< Duplicates, doubts and refusals.
+  std::string ticket{};  ///< Names its result. It changes when that has to be made anew.
+  int regrades = 0;      ///< How often that has been asked for.
+  std::optional<double> stated_days_late{};  ///< As a roster has it, which is more exact.
+};
+
+/// One student.
+struct Student {
+  std::string name{};                       ///< If it is known.
+  std::string pseudonym{};                  ///< For the leaderboard. It never changes.
+  bool is_on_roster = true;                 ///< False only if there is a roster without them.
+  std::map<int, Submission> submissions{};  ///< By chapter.
+};
+
+/// A class's folder. Each file in it is replaced in one step, so being killed loses nothing.
+class Store {
+ public:
+  /// Opens a folder that `class grade` has made. Throws UserError if it is not one.
+  static Store open(const Path& folder);
+  /// The same, but an empty or missing folder becomes a new class.
+  static Store open_or_create(const Path& folder);
+
+  /// Writes `class.json`.
+  void save() const;
+  /// The student with this id, who is added if they are new.
+  Student& student(const std::string& id);
+  /// Keeps a copy of an answer's files, and returns their hash.
+  [[nodiscard]] std::string keep_source(const std::map<std::string, std::string>& files) const;
+
+  /// The class's folder.
+  [[nodiscard]] const Path& folder() const { return folder_; }
+  /// The copy of the last roster that was given; it may not exist.
+  [[nodiscard]] Path roster_file() const { return folder_ / "roster.csv"; }
+  /// The `exercise.cu` that has this hash.
+  [[nodiscard]] Path source_file(const std::string& hash) const;
+  /// Where the result with this ticket goes.
+  [[nodiscard]] Path result_file(const std::string& id, int chapter,
+                                 const std::string& ticket) const;
+  /// Where the result of a chapter's `baseline` or `solution` on the simulator goes.
+  [[nodiscard]] Path reference_file(int chapter, const std::string& which) const;
+  /// All of a student's results, the oldest first.
+  [[nodiscard]] std::vector<Json> history(const std::string& id) const;
+
+  std::map<std::string, Student> students;  ///< By id.
+  std::map<int, std::string> chapters;      ///< The titles of those that have been graded.
+
+ private:
+  Path folder_;
+  std::string secret_;
+  std::set<std::string> pseudonyms_;
+};
+
+/// The format of `class.json` and of results.
+inline constexpr int kClassFormat = 1;
+
+/// SHA-256, in hexadecimal.
+std::string sha256(std::string_view bytes);
+
+/// A file's name for an id, whatever characters that has.
+std::string file_name_for(const std::string& id);
+
+/// write_file(), after making the folder, and unless the file already holds `contents`.
+void update_file(const Path& file, std::string_view contents);
+
+}  // namespace warpwise::classroom

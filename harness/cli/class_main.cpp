@@ -1,0 +1,187 @@
+// warpwise-class: what `warpwise class` runs. It is a program of its own, so that a learner needs
+// none of the libraries that it does.
+#include <fmt/format.h>
+
+#include <clocale>
+
+#include "classroom/exports.hpp"
+#include "classroom/grading.hpp"
+#include "classroom/handout.hpp"
+#include "classroom/site.hpp"
+#include "cli/command_line.hpp"
+#include "support/error.hpp"
+
+namespace warpwise::cli {
+namespace {
+
+using namespace classroom;
+
+Course this_course() {
+  return Course::locate(std::filesystem::current_path(), WARPWISE_SOURCE_FOLDER);
+}
+
+Status status_of(const Gradebook& book) {
+  const auto is_scored = [](const Grade& grade) { return grade.score.has_value(); };
+  return std::all_of(book.grades.begin(), book.grades.end(), is_scored) ? kPassed : kInconclusive;
+}
+
+Status run_grade(const GradingOptions& options) {
+  const Course course = this_course();
+  const std::vector<std::string> notes = grade_class(course, options);
+  const Gradebook book(options.out);
+  const std::string summary = summarise(book, notes);
+  write_file(options.out / "summary.txt", summary);
+  write_feedback(book);
+  write_file(options.out / "instructor.html", instructor_page(book, course));
+  fmt::print("{}\nThe results, the feedback pages and instructor.html are in {}\n", summary,
+             display_path(options.out));
+  return status_of(book);
+}
+
+struct ExportArguments {
+  Path folder;
+  std::string form;
+  std::optional<Path> out;
+  std::optional<int> chapter;
+  std::optional<std::string> student;
+};
+
+void deliver(const std::string& text, const std::optional<Path>& out, const Gradebook& book) {
+  if (!out) return fmt::print("{}", text);
+  for (const char* own : {"class.json", "course.json", "roster.csv"})
+    require_safe_output(*out, book.store.folder() / own);
+  write_file(*out, text);
+}
+
+// These systems take a file for each student.
+void export_each(const ExportArguments& arguments, const Gradebook& book) {
+  const auto write = arguments.form == "gradescope" ? export_gradescope : export_autolab;
+  const auto& students = book.store.students;
+  if (arguments.student || students.size() == 1)
+    return deliver(write(book, arguments.student.value_or(students.begin()->first)), arguments.out,
+                   book);
+  const Path folder = arguments.out.value_or(arguments.folder / arguments.form);
+  for (const auto& [id, student] : students) {
+    const Path file = folder / (file_name_for(id) + ".json");
+    const auto is_open = [&, &id = id](const Grade& grade) {
+      return grade.id == id && !grade.score;
+    };
+    if (std::none_of(book.grades.begin(), book.grades.end(), is_open))
+      update_file(file, write(book, id));
+  }
+  fmt::print(stderr, "There is a file for each student in {}\n", display_path(folder));
+}
+
+Status run_export(const ExportArguments& arguments) {
+  const Gradebook book(arguments.folder, arguments.chapter);
+  if (arguments.form == "feedback") {
+    write_feedback(book);
+  } else if (arguments.form == "gradescope" || arguments.form == "autolab") {
+    export_each(arguments, book);
+  } else {
+    const auto write = arguments.form == "csv"      ? export_csv
+                       : arguments.form == "canvas" ? export_canvas
+                                                    : export_moodle;
+    deliver(write(book), arguments.out, book);
+  }
+  for (const Grade& grade : book.grades) {
+    const bool has_no_row = (arguments.form == "canvas" || arguments.form == "moodle") &&
+                            !book.store.students.at(grade.id).is_on_roster;
+    if (!grade.score || has_no_row) {
+      fmt::print(stderr, "warpwise: no score for {} in chapter {}: {}\n", printable(grade.id),
+                 grade.chapter, has_no_row ? "not on the roster" : "ungraded");
+    }
+  }
+  return kPassed;
+}
+
+Status run_board(const Path& folder, const Path& site) {
+  const Gradebook book(folder);
+  write_board(book, site);
+  write_file(folder / "instructor.html", instructor_page(book, this_course()));
+  fmt::print("Open {}. Publish that folder, and keep {} to yourself\n",
+             display_path(site / "index.html"), display_path(folder / "instructor.html"));
+  return kPassed;
+}
+
+CLI::App* add_grade(CLI::App& app, GradingOptions& options) {
+  auto* command = app.add_subcommand("grade", "Check a class's submissions");
+  command->add_option("submissions", options.submissions, "A Canvas or Moodle zip, or a folder")
+      ->required();
+  command->add_option("--out", options.out, "The class's folder")->required();
+  command->add_option("--chapter", options.chapter, "The chapter that was set")
+      ->transform(decimal());
+  command->add_option("--roster", options.roster, "A list of students, or an exported gradebook");
+  command->add_option("--backend", options.venue.backend, "Where to run")
+      ->check(CLI::IsMember({"auto", "gpu", "sim"}));
+  command->add_option("--isolation", options.venue.isolation, "How to isolate students' code")
+      ->check(CLI::IsMember({"auto", "bubblewrap", "landlock", "none"}));
+  command->add_flag("--slurm", options.on_slurm, "Run as a job array");
+  command->add_option("--regrade", options.regrade, "Check this student again")
+      ->allow_extra_args(false);
+  return command;
+}
+
+CLI::App* add_export(CLI::App& app, ExportArguments& arguments) {
+  auto* command = app.add_subcommand("export", "Write the scores for another system");
+  command->add_option("folder", arguments.folder, "The class's folder")->required();
+  command->add_option("--to", arguments.form, "The form")
+      ->required()
+      ->check(CLI::IsMember({"csv", "canvas", "moodle", "gradescope", "autolab", "feedback"}));
+  command->add_option("--out", arguments.out, "Where to write; otherwise it is printed");
+  command->add_option("--chapter", arguments.chapter, "Only this chapter")->transform(decimal());
+  command->add_option("--student", arguments.student, "For Gradescope or Autolab: only this id");
+  return command;
+}
+
+int run_class(int argc, char** argv) {
+  CLI::App app("Runs a class. docs/instructors.md is the guide.", "warpwise class");
+  app.require_subcommand(1);
+  GradingOptions grading;
+  ExportArguments exporting;
+  const auto* grade = add_grade(app, grading);
+  const auto* exporter = add_export(app, exporting);
+
+  Path folder;
+  Path out;
+  std::string chapters;
+  std::optional<Path> policy;
+  std::size_t number = 0;
+  auto* board = app.add_subcommand("board", "Write the leaderboard as a static site");
+  board->add_option("folder", folder, "The class's folder")->required();
+  board->add_option("--out", out, "The site's folder")->required();
+  auto* handout = app.add_subcommand("handout", "Make a student's copy, without solutions");
+  handout->add_option("folder", out, "A new folder")->required();
+  auto* autograder = app.add_subcommand("autograder", "Make a Gradescope autograder");
+  autograder->add_option("zip", out, "The file to write")->required();
+  autograder->add_option("--policy", policy, "A course.json to score by");
+  for (CLI::App* command : {handout, autograder})
+    command->add_option("--chapters", chapters, "Such as 1-6")->required();
+  auto* task = app.add_subcommand("task")->group("");  // what Slurm runs
+  task->add_option("list", folder)->required();
+  task->add_option("number", number)->required();
+  if (const std::optional<Status> status = parse(app, argc, argv)) return *status;
+
+  if (grade->parsed()) return run_grade(grading);
+  if (exporter->parsed()) return run_export(exporting);
+  if (board->parsed()) return run_board(folder, out);
+  if (task->parsed()) {
+    run_slurm_task(folder, number);
+  } else if (handout->parsed()) {
+    for (const std::string& warning :
+         write_handout(this_course(), chapters_from(chapters, this_course()), out))
+      fmt::print("warning: {}\n", warning);
+  } else {
+    require_safe_output(out, policy.value_or(""));
+    write_autograder(this_course(), chapters_from(chapters, this_course()), policy, out);
+  }
+  return kPassed;
+}
+
+}  // namespace
+}  // namespace warpwise::cli
+
+int main(int argc, char** argv) {
+  std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive gives names in the locale's encoding
+  return warpwise::cli::guard(warpwise::cli::run_class, argc, argv);
+}

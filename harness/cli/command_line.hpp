@@ -1,0 +1,57 @@
+/// @file
+/// What both programs' `main` need. Only they include this, since CLI11 is slow to compile.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+
+#include "cli/commands.hpp"
+#include "support/error.hpp"
+#include "support/interrupt.hpp"
+#include "support/text.hpp"
+
+namespace warpwise::cli {
+
+/// CLI11 would read the 08 of a chapter's folder as octal, and -1 as a large unsigned number.
+inline CLI::Validator decimal() {
+  return {[](std::string& text) -> std::string {
+            if (text.empty() || text.find_first_not_of("0123456789") != std::string::npos) {
+              return fmt::format("\"{}\" is not a whole number", text);
+            }
+            text.erase(0, std::min(text.find_first_not_of('0'), text.size() - 1));
+            return "";
+          },
+          ""};
+}
+
+/// Parses the arguments. Returns a status if there is nothing more to do, as after `--help`.
+inline std::optional<Status> parse(CLI::App& app, int argc, char** argv) {
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kPassed : kWrongCall;
+  }
+  return {};
+}
+
+/// Runs `program`, and turns Ctrl-C and errors into a message and an exit status.
+inline int guard(int (*program)(int, char**), int argc, char** argv) {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);  // keeps a report ahead of an error that follows it
+  catch_interrupts();
+  try {
+    return program(argc, argv);
+  } catch (const Interrupted&) {
+    std::fputs(
+        "\nwarpwise: interrupted. Your files are untouched; run it again when you are ready.\n",
+        stderr);
+    die_of_interrupt();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "warpwise: %s\n", printable(error.what()).c_str());
+    return kWrongCall;
+  }
+}
+
+}  // namespace warpwise::cli

@@ -1,0 +1,3 @@
+warpwise_program(warpwise-confine SOURCES filter.cpp main.cpp supervise.cpp walls.cpp
+  USES warpwise_support ${WARPWISE_SECCOMP})
+target_include_directories(warpwise-confine SYSTEM PRIVATE "${WARPWISE_SECCOMP_INCLUDE}")

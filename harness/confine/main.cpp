@@ -1,0 +1,95 @@
+// warpwise-confine bubblewrap|landlock [--read P] [--write P] [--gpu] [--runner] -- COMMAND...
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <map>
+
+#include "confine/confine.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace warpwise::confine {
+namespace {
+
+constexpr rlim_t kLargestFile = 256 << 20;
+
+// Of /etc, only what finds programs and libraries.
+const std::vector<Path> kSystem = {
+    "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/ld.so.cache", "/etc/alternatives"};
+
+void add_gpu(Cell& cell) {
+  cell.readable.emplace_back("/sys");
+  for (const auto& entry : std::filesystem::directory_iterator("/dev")) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with("nvidia") || name == "dxg") cell.devices.push_back(entry.path());
+  }
+}
+
+Cell read_arguments(const std::vector<std::string>& arguments) {
+  Cell cell{.readable = kSystem};
+  auto word = arguments.begin() + 1;
+  for (; word + 1 < arguments.end() && *word != "--"; ++word) {
+    if (*word == "--read") {
+      cell.readable.emplace_back(*++word);
+    } else if (*word == "--write") {
+      cell.writable.emplace_back(*++word);
+    } else if (*word == "--gpu") {
+      add_gpu(cell);
+    } else if (*word == "--runner") {
+      cell.is_runner = true;
+    } else {
+      throw UserError("unknown option " + *word);
+    }
+  }
+  if (word + 1 >= arguments.end()) throw UserError("there is no command after --");
+  cell.command.assign(word + 1, arguments.end());
+  if (const char* libraries = std::getenv("LD_LIBRARY_PATH")) {
+    for (const std::string& folder : split(libraries, ':')) {
+      if (folder.starts_with('/')) cell.readable.emplace_back(folder);
+    }
+  }
+  return cell;
+}
+
+// An environment may hold passwords and tokens.
+void forget_environment() {
+  std::map<std::string, std::string> kept;
+  for (const char* name : {"PATH", "LD_LIBRARY_PATH", "TMPDIR", "LC_ALL", "CUDA_VISIBLE_DEVICES",
+                           "WARPWISE_THREADS"}) {
+    if (const char* value = std::getenv(name)) kept[name] = value;
+  }
+  ::clearenv();
+  for (const auto& [name, value] : kept) ::setenv(name.c_str(), value.c_str(), 1);
+}
+
+[[noreturn]] void run_confined(const std::vector<std::string>& arguments) {
+  if (arguments.empty() || (arguments[0] != "bubblewrap" && arguments[0] != "landlock"))
+    throw UserError("the first argument must be bubblewrap or landlock");
+  const Cell cell = read_arguments(arguments);
+  forget_environment();
+  const rlimit file_size{kLargestFile, kLargestFile};
+  ::setrlimit(RLIMIT_FSIZE, &file_size);
+
+  const pid_t child = ::fork();
+  if (child < 0) throw UserError("cannot start a process");
+  if (child > 0) supervise(child);
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (arguments[0] == "landlock") enter_with_landlock(cell);
+  enter_with_bubblewrap(cell);
+}
+
+}  // namespace
+}  // namespace warpwise::confine
+
+int main(int argc, char** argv) {
+  try {
+    warpwise::confine::run_confined({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "warpwise-confine: %s\n", error.what());
+    return 125;
+  }
+}
