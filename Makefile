@@ -3,7 +3,11 @@ BUILD ?= build
 export WARPWISE_BUILD := $(BUILD)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: warpwise check-all test bench book docs lint clean
+.PHONY: commands warpwise check-all test bench book docs lint clean
+
+# `warpwise class` too, if its libraries can be had.
+commands:
+	@scripts/build.sh commands
 
 warpwise:
 	@scripts/build.sh warpwise

@@ -8,9 +8,12 @@ unset MAKEFLAGS MAKELEVEL MFLAGS
 
 target=$1
 build=${WARPWISE_BUILD:-build}
-cmake='' compiler='' nvcc='' prefix='' libraries=''
-extras=()
-[[ $target == test ]] && extras=(gtest)
+cmake='' compiler='' nvcc='' prefix='' has_extras=''
+case $target in
+  test) extras=(classes gtest) ;;
+  commands | warpwise-bench) extras=(classes) ;;
+  *) extras=() ;;
+esac
 
 read_toolchain() {
   # shellcheck source=/dev/null
@@ -18,7 +21,7 @@ read_toolchain() {
 }
 
 is_set_up() {
-  read_toolchain && [[ -x $cmake && -x $compiler && -x $nvcc && $libraries == *"${extras[*]}"* ]] &&
+  read_toolchain && [[ -x $cmake && -x $compiler && -x $nvcc && $has_extras == *"${extras[*]}"* ]] &&
     [[ $prefix == "$PWD/"* && -f $build/configured ]] # a moved checkout is set up again
 }
 

@@ -11,7 +11,7 @@ sources() {
 }
 
 sources '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
-sources '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+sources '*.sh' .ci/run scripts/gradescope/run_autograder | xargs -0 shellcheck --external-sources
 
 # clang-tidy reads the build's batches of files. Its path analyser looks inside a batch only if the
 # name has UnifiedSource in it, and it finds the flags of the original by the folder.

@@ -17,6 +17,10 @@ readonly package_table='
     fmt       fmt               libfmt-dev           fmt-devel        fmt            fmt-devel
     cli11     cli11             libcli11-dev         cli11-devel      cli11          cli11-devel
     gtest     gtest,gmock       libgtest-dev,libgmock-dev gtest-devel,gmock-devel gtest gtest,gmock
+    archive   libarchive        libarchive-dev       libarchive-devel libarchive     libarchive-devel
+    seccomp   libseccomp        libseccomp-dev       libseccomp-devel libseccomp     libseccomp-devel
+    crypto    openssl           libssl-dev           openssl-devel    openssl        libopenssl-devel
+    bwrap     bubblewrap        bubblewrap           bubblewrap       bubblewrap     bubblewrap
     toolkit   cuda-nvcc-impl,cuda-cudart-dev,libcublas-dev nvidia-cuda-toolkit - cuda -
     nvdisasm  cuda-nvdisasm     -                    -                -              -
     doxygen   doxygen           doxygen              doxygen          doxygen        doxygen

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# setup.sh BUILD [gtest]: finds or gets a compiler, CMake, the libraries and a CUDA toolkit that
+# setup.sh BUILD [classes] [gtest]: finds or gets a compiler, CMake, the libraries and a CUDA toolkit that
 # suits this machine's driver and card. Writes what it chose to BUILD/toolchain.sh.
 # Each thing is tried, not looked up by version, so whatever works is used.
 set -euo pipefail
@@ -8,7 +8,9 @@ cd "$(dirname "$0")/.."
 source scripts/packages.sh
 
 build=$1
-libraries=(json fmt cli11 "${@:2}")
+extras=" ${*:2} "
+libraries=(json fmt cli11)
+if [[ $extras == *" gtest "* ]]; then libraries+=(gtest); fi
 prefix="$tools/env"
 PATH="$PATH:/usr/lib/wsl/lib" # where WSL keeps nvidia-smi
 probe=$(mktemp -d)
@@ -66,6 +68,10 @@ has_library() {
     fmt) test=$'#include <fmt/core.h>\n#if FMT_VERSION < 80000\n#error\n#endif' ;;
     cli11) test=$'#include <CLI/Version.hpp>\n#if CLI11_VERSION_MAJOR < 2\n#error\n#endif' ;;
     gtest) test='#include <gmock/gmock.h>' ;;
+    archive) test='#include <archive.h>' ;;
+    seccomp) test='#include <seccomp.h>' ;;
+    crypto) test='#include <openssl/sha.h>' ;;
+    bwrap) have bwrap || [[ -x $prefix/bin/bwrap ]] && return || return 1 ;;
   esac
   "$compiler" -std=c++20 -isystem "$prefix/include" -E -x c++ - <<<"$test" >/dev/null 2>&1
 }
@@ -123,6 +129,16 @@ escape_spaces_for_gcc() {
   done
 }
 
+# Only `warpwise class` needs these, so the rest is built without them if they cannot be had.
+try_for_classes() {
+  local need wanted=()
+  for need in archive seccomp crypto bwrap; do has_library "$need" || wanted+=("$need"); done
+  ((${#wanted[@]} > 0)) || return 0
+  mapfile -t packages < <(package_names conda "${wanted[@]}")
+  from_conda "$prefix" "${packages[@]}" || from_distribution "${wanted[@]}" ||
+    say "only teachers need these, so going on without: ${packages[*]}"
+}
+
 # A second round may be needed: a new toolkit may refuse the compiler that is installed.
 find_missing
 for _ in 1 2; do
@@ -135,6 +151,8 @@ done
 escape_spaces_for_gcc
 ((${#missing[@]} == 0)) || give_up "$prefix" "${missing[*]}" "${packages[@]}"
 
+if [[ $extras == *" classes "* ]]; then try_for_classes; fi
+
 mkdir -p "$build"
-printf 'cmake=%q\ncompiler=%q\nnvcc=%q\nprefix=%q\nlibraries=%q\n' \
-  "$cmake" "$compiler" "$nvcc" "$prefix" "${libraries[*]}" >"$build/toolchain.sh"
+printf 'cmake=%q\ncompiler=%q\nnvcc=%q\nprefix=%q\nhas_extras=%q\n' \
+  "$cmake" "$compiler" "$nvcc" "$prefix" "$extras" >"$build/toolchain.sh"

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "support/error.hpp"
-#include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace warpwise {
 
@@ -43,6 +43,19 @@ inline std::string replaced(std::string text, std::string_view from, std::string
     text.replace(at, from.size(), to);
   }
   return text;
+}
+
+// A page after Chromium has read it and run its scripts; nothing if there is no Chromium.
+inline std::optional<std::string> as_a_browser_leaves(const std::string& html) {
+  const std::optional<Path> chromium = find_program("chromium");
+  if (!chromium) return {};
+  const ScratchFolder folder;
+  return run({{*chromium, "--headless", "--no-sandbox", "--disable-gpu",
+               "--disable-background-networking", "--disable-component-update",
+               "--user-data-dir=" + (folder.path() / "profile").string(), "--dump-dom",
+               "file://" + write_in(folder, "page.html", html).string()}},
+             Seconds{120})
+      .output;
 }
 
 // The message of the UserError that `action` throws.

@@ -1,6 +1,10 @@
 // Chapter 11's starter after TODO 1, with or without TODO 4:
 //   warpwise sweep 11 --file book/listings/pipeline_stages.cu STAGES=2,4
 
+#ifndef STAGES
+#define STAGES 4
+#endif
+
 // The starter has all the parts. Its own sgemm() is renamed, to make way for ours.
 #define sgemm unpipelined_sgemm  // NOLINT(readability-identifier-naming)
 #include "../../chapters/11-pipelining/.original/exercise.cu"

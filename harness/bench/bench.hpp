@@ -57,6 +57,9 @@ Json measure_on_host(const Course& course);
 /// Measures the simulator's speed, and checks each starter and solution on it.
 Json measure_simulator(const Course& course);
 
+/// Grades a made-up class on the simulator, and publishes one ten times its size.
+Json measure_class(const Course& course);
+
 /// A goal, and how a measurement compares with it.
 struct Target {
   std::string what;      ///< What is measured.

@@ -22,8 +22,8 @@ GpuPlan plan_for(Steps& steps, const Course& course) {
   }
   if (plan.chapters.empty()) plan.chapters = course.numbers();
   if (steps.erase("quick") > 0) plan.times = 5;
-  if (steps.empty()) steps = {"gpu", "host", "sim", "pages"};
-  const Steps known = {"gpu", "reports", "repeats", "experiments", "host", "sim", "pages"};
+  if (steps.empty()) steps = {"gpu", "host", "sim", "class", "pages"};
+  const Steps known = {"gpu", "reports", "repeats", "experiments", "host", "sim", "class", "pages"};
   if (!std::includes(known.begin(), known.end(), steps.begin(), steps.end()))
     throw UserError(fmt::format("the steps are {}, and chapters' numbers", fmt::join(known, ", ")));
   plan.reports = steps.contains("gpu") || steps.contains("reports");
@@ -49,6 +49,7 @@ int run_bench(Steps steps) {
   }
   if (steps.contains("host")) fresh["host"] = measure_on_host(course);
   if (steps.contains("sim")) fresh["sim"] = measure_simulator(course);
+  if (steps.contains("class")) fresh["class"] = measure_class(course);
   figures.update(fresh);
   write_json_file(file, figures);
 

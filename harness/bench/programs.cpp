@@ -12,7 +12,7 @@
 namespace warpwise::bench {
 namespace {
 
-constexpr Seconds kPatience{900};
+constexpr Seconds kPatience{3600};
 
 std::string processor_name() {
   std::ifstream info("/proc/cpuinfo");

@@ -116,6 +116,12 @@ std::vector<Target> targets(const Json& figures) {
   std::vector<Target> all;
   if (figures.contains("gpu")) add_gpu_targets(figures["gpu"]["chapters"], all);
   if (figures.contains("sim")) add_simulator_targets(figures["sim"], all);
+  if (figures.contains("class")) {
+    all.push_back(at_most("Grading 300 submissions on the simulator, two cores",
+                          figures["class"]["grade_seconds"].get<double>() / 60, 15, " min"));
+    all.push_back(at_most("Board and export for 3,000 students",
+                          figures["class"]["publish_seconds"], 5, " s"));
+  }
   if (figures.contains("host")) {
     all.push_back(
         at_most("First build on two cores", figures["host"]["first_build_seconds"], 120, " s"));

@@ -228,8 +228,7 @@ std::string public_name(const Gradebook& book, const std::string& id) {
 }
 
 void write_board(const Gradebook& book, const Path& folder) {
-  if (*book.store.folder().lexically_relative(fs::weakly_canonical(fs::absolute(folder))).begin() !=
-      "..")
+  if (is_inside(book.store.folder(), real_path(folder)))
     throw UserError(
         "the site would hold the class's own folder, with its names and grades. Give --out "
         "another");

@@ -66,10 +66,7 @@ std::vector<Job> plan_jobs(const Course& course, const GradingOptions& options,
 
 std::vector<std::string> grade_class(const Course& course, const GradingOptions& options) {
   if (options.chapter) static_cast<void>(course.chapter(*options.chapter));
-  const Path from_submissions =
-      fs::weakly_canonical(fs::absolute(options.out))
-          .lexically_relative(fs::weakly_canonical(fs::absolute(options.submissions)));
-  if (*from_submissions.begin() != "..")
+  if (is_inside(real_path(options.out), real_path(options.submissions)))
     throw UserError("--out must not be inside the submissions");
 
   Store::open_or_create(options.out);

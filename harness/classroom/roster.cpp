@@ -29,17 +29,21 @@ std::string participant_number(const std::string& cell) {
   return has_word ? cell.substr(last + 1) : "";
 }
 
-// Moodle translates its headers, so a worksheet is known by its shape.
+// Moodle translates its headers, so in other languages a worksheet is known by its first student:
+// a long word with a number, and further on a maximum grade such as 100.00.
 bool is_worksheet(const Roster& roster) {
   const std::vector<Row>& rows = roster.table.rows;
   std::size_t first = roster.header + 1;
   while (first < rows.size() && roster.cell(first, 0).empty()) ++first;
-  const bool is_named = folded(roster.cell(roster.header, 0)) == "identifier";
-  return participant_number(roster.cell(roster.header, 0)).empty() &&
-         !participant_number(roster.cell(first, 0)).empty() &&
-         (is_named ? folded(roster.cell(first, 0)).starts_with("participant")
-                   : rows[roster.header].size() >= 7 && roster.column(kIdColumns) != 0 &&
-                         !roster.cell(roster.header, 6).empty());
+  const std::string label = roster.cell(first, 0);
+  const std::string number = participant_number(label);
+  if (number.empty() || roster.cell(roster.header, 2).empty()) return false;
+  if (folded(label).starts_with("participant")) return true;
+  static const std::regex maximum(R"(\d+[.,]\d\d)");
+  bool has_maximum = false;
+  for (std::size_t column = 4; column < rows[first].size(); ++column)
+    has_maximum = has_maximum || std::regex_match(roster.cell(first, column), maximum);
+  return has_maximum && label.size() >= number.size() + 8;
 }
 
 void find_header(Roster& roster, const std::string& name) {

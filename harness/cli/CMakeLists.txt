@@ -6,8 +6,10 @@ target_compile_definitions(warpwise PRIVATE
   WARPWISE_VERSION="${PROJECT_VERSION}" WARPWISE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 add_dependencies(warpwise warpwise-gpu-runner warpwise-sim-runner)
 
+add_custom_target(commands DEPENDS warpwise)
 if(WARPWISE_HAS_CLASSES)
   warpwise_program(warpwise-class SOURCES class_main.cpp subject.cpp USES warpwise_classroom CLI11::CLI11)
   target_compile_definitions(warpwise-class PRIVATE WARPWISE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
   add_dependencies(warpwise-class warpwise warpwise-confine)
+  add_dependencies(commands warpwise-class)
 endif()

@@ -29,6 +29,20 @@ void add_gpu(Cell& cell) {
   }
 }
 
+// Leaves out what an earlier folder holds, and adds where each link leads.
+std::vector<Path> without_overlaps(const std::vector<Path>& paths) {
+  std::vector<Path> kept;
+  for (const Path& given : paths) {
+    std::error_code missing;
+    for (const Path& path :
+         {std::filesystem::canonical(given, missing), given.lexically_normal()}) {
+      const auto holds_it = [&](const Path& folder) { return is_inside(path, folder); };
+      if (!missing && std::none_of(kept.begin(), kept.end(), holds_it)) kept.push_back(path);
+    }
+  }
+  return kept;
+}
+
 Cell read_arguments(const std::vector<std::string>& arguments) {
   Cell cell{.readable = kSystem};
   auto word = arguments.begin() + 1;
@@ -52,6 +66,7 @@ Cell read_arguments(const std::vector<std::string>& arguments) {
       if (folder.starts_with('/')) cell.readable.emplace_back(folder);
     }
   }
+  cell.readable = without_overlaps(cell.readable);
   return cell;
 }
 

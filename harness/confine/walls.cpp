@@ -9,8 +9,8 @@
 #include <cstring>
 
 #include "confine/confine.hpp"
-#include "support/descriptor.hpp"
 #include "support/error.hpp"
+#include "support/process.hpp"
 
 namespace warpwise::confine {
 namespace {
@@ -55,17 +55,18 @@ void allow(const Descriptor& ruleset, const Path& path, std::uint64_t rights) {
 }  // namespace
 
 void enter_with_bubblewrap(const Cell& cell) {
-  std::vector<std::string> command = {"bwrap",
-                                      "--unshare-all",
-                                      "--die-with-parent",
-                                      "--cap-drop",
-                                      "ALL",
-                                      "--proc",
-                                      "/proc",
-                                      "--dev",
-                                      "/dev",
-                                      "--seccomp",
-                                      std::to_string(export_filter(cell))};
+  std::vector<std::string> command = {
+      find_program("bwrap").value_or(WARPWISE_TOOLS "/env/bin/bwrap"),
+      "--unshare-all",
+      "--die-with-parent",
+      "--cap-drop",
+      "ALL",
+      "--proc",
+      "/proc",
+      "--dev",
+      "/dev",
+      "--seccomp",
+      std::to_string(export_filter(cell))};
   const auto bind = [&](const char* how, const std::vector<Path>& paths) {
     for (const Path& path : paths) command.insert(command.end(), {how, path, path});
   };

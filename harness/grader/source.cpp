@@ -49,10 +49,8 @@ Location Source::from_compiler(std::string_view compiled_file, int line) const {
 std::string Source::text_at(const Location& where, bool is_trusted) const {
   if (where.file == at(0).file || where.line == 0) return line(where.line);
   // `#line` can name any file, and a report must not quote what the compiler could not read.
-  const Path file = std::filesystem::weakly_canonical(std::filesystem::absolute(where.file));
   const auto holds_it = [&](const auto& folder) {
-    return *file.lexically_relative(std::filesystem::weakly_canonical(folder.second)).begin() !=
-           "..";
+    return is_inside(real_path(where.file), real_path(folder.second));
   };
   if (!is_trusted && std::none_of(folders_.begin(), folders_.end(), holds_it)) return "";
   try {

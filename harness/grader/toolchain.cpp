@@ -16,12 +16,8 @@ Command Toolchain::confined(Command command, const Reach& reach) const {
   std::vector<Path> readable = reach.readable;
   readable.emplace_back(WARPWISE_TOOLS "/env");
   for (const Path& program : {nvcc, host_compiler}) {
-    const Path installation = fs::weakly_canonical(program).parent_path().parent_path();
-    readable.push_back(installation);
-    // The program may be named through a link, such as /usr/local/cuda.
-    if (!program.string().starts_with("/usr/") &&
-        !program.string().starts_with(installation.string()))
-      readable.push_back(program.parent_path().parent_path());
+    for (const Path& name : {program, real_path(program)})
+      readable.push_back(name.parent_path().parent_path());
   }
   for (const Path& path : readable) prefix.insert(prefix.end(), {"--read", path});
   for (const Path& path : reach.writable) prefix.insert(prefix.end(), {"--write", path});

@@ -21,11 +21,15 @@ std::string reading_for(std::string_view kind) {
       {"race", {6, "Shared memory"}},
       {"barrier-divergence", {6, "Shared memory"}},
       {"uninitialized-read", {6, "At the edges"}},
+      {"bank-conflict", {7, "Banks"}},
+      {"atomic-contention", {8, "Atomics take turns"}},
+      {"divergence", {8, "When lanes disagree"}},
+      {"local-memory", {9, "Registers against occupancy"}},
+      {"misaligned", {10, "Four floats at a time"}},
       {"out-of-bounds", {1, "The launch is the loop"}}};
   static const std::set<std::string_view> in_docs = {
-      "misaligned",        "invalid-pointer", "api-error",         "wrong-result",
-      "deadlock",          "work-limit",      "unsupported",       "bank-conflict",
-      "global-accumulate", "local-memory",    "atomic-contention", "divergence"};
+      "invalid-pointer", "api-error",   "wrong-result",     "deadlock",
+      "work-limit",      "unsupported", "global-accumulate"};
   if (const auto section = in_book.find(kind); section != in_book.end()) {
     return fmt::format("Book: chapter {}, \"{}\"", section->second.first, section->second.second);
   }

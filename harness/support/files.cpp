@@ -88,6 +88,13 @@ std::string display_path(const Path& file) {
   return (relative.empty() || *relative.begin() == ".." ? file : relative).string();
 }
 
+bool is_inside(const Path& path, const Path& folder) {
+  const Path relative = path.lexically_relative(folder);
+  return !relative.empty() && *relative.begin() != "..";
+}
+
+Path real_path(const Path& path) { return fs::weakly_canonical(fs::absolute(path)); }
+
 Path program_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
 
 Path ScratchFolder::parent() {

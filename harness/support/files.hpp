@@ -31,6 +31,12 @@ void write_file(const Path& file, std::string_view contents);
 /// `file` as a person would type it: relative if it is under the current folder.
 std::string display_path(const Path& file);
 
+/// Whether `path` is `folder` or lies under it, by their names alone. Both must be absolute.
+bool is_inside(const Path& path, const Path& folder);
+
+/// `path` made absolute, with its links followed as far as it exists.
+Path real_path(const Path& path);
+
 /// The folder that holds the running program.
 Path program_folder();
 

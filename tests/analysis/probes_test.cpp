@@ -37,13 +37,14 @@ std::string simulate(const std::string& probe, const std::string& threads) {
 }
 
 // Only shared wavefronts from launch `first_merged` on may differ, and by 10% at most.
-void compare(const std::string& probe, std::size_t first_merged = SIZE_MAX) {
+void compare(const std::string& probe, std::size_t first_merged = SIZE_MAX,
+             std::size_t compared = SIZE_MAX) {
   const std::string text = simulate(probe, "1");
   EXPECT_TRUE(text == simulate(probe, "5")) << "the report depends on the number of threads";
   const nlohmann::json launches = nlohmann::json::parse(text).at("launches");
   const std::vector<Row> rows = recording(probe);
   ASSERT_EQ(launches.size() + 1, rows.size());
-  for (std::size_t launch = 0; launch < launches.size(); ++launch) {
+  for (std::size_t launch = 0; launch < std::min(launches.size(), compared); ++launch) {
     const Row& row = rows[launch + 1];
     for (std::size_t column = 2; column < rows[0].size(); ++column) {
       const std::string& counter = rows[0][column];
@@ -63,6 +64,8 @@ TEST(Probes, PartialWarpsAreExact) { compare("partial_warps"); }
 TEST(Probes, UnmergedKernelsAreExact) { compare("unmerged"); }
 TEST(Probes, MergedKernelsAreClose) { compare("merged", 0); }
 TEST(Probes, AssortedKernelsAreExactUnlessMerged) { compare("assorted", 7); }
+// The last three are 16-byte copies with a stride, for which a card counts sectors by another rule.
+TEST(Probes, AsynchronousCopiesAreExact) { compare("async_copies", SIZE_MAX, 9); }
 
 }  // namespace
 }  // namespace warpwise

@@ -1,7 +1,6 @@
 #include "render/html_report.hpp"
 
 #include "helpers.hpp"
-#include "support/process.hpp"
 
 namespace warpwise {
 namespace {
@@ -52,21 +51,12 @@ TEST(Html, PicturesFollowTheAddresses) {
   EXPECT_THAT(render_figure(strided_access(128, true)), HasSubstr("asked for 32 different"));
 }
 
-// Chromium reads the page as a browser would. To look at one, add --screenshot.
 TEST(Html, ABrowserFindsThePicturesAndTheSource) {
-  const std::optional<Path> chromium = find_program("chromium");
-  if (!chromium) GTEST_SKIP() << "there is no chromium";
-  const ScratchFolder folder;
-  const Path page = write_in(folder, "page.html",
-                             render_html(Result{.findings = {strided_access(64, false)},
-                                                .source_text = "k<<<1, 2>>>(a && b); // <b>"}));
-  const Finished browser = run(
-      {{*chromium, "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
-        "--disable-component-update", "--user-data-dir=" + (folder.path() / "profile").string(),
-        "--dump-dom", "file://" + page.string()}},
-      Seconds{120});
-  EXPECT_THAT(browser.output, HasSubstr("</svg>\n<figcaption>One warp's access: 32 sectors"));
-  EXPECT_THAT(browser.output,
+  const std::optional<std::string> page = as_a_browser_leaves(render_html(Result{
+      .findings = {strided_access(64, false)}, .source_text = "k<<<1, 2>>>(a && b); // <b>"}));
+  if (!page) GTEST_SKIP() << "there is no chromium";
+  EXPECT_THAT(page.value_or(""), HasSubstr("</svg>\n<figcaption>One warp's access: 32 sectors"));
+  EXPECT_THAT(page.value_or(""),
               HasSubstr("<td>k&lt;&lt;&lt;1, 2&gt;&gt;&gt;(a &amp;&amp; b); // &lt;b&gt;</td>"));
 }
 

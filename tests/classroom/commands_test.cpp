@@ -1,0 +1,145 @@
+// Runs the real commands, on the simulator.
+
+#include "classroom/grades.hpp"
+#include "grader/compile.hpp"
+#include "helpers.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace warpwise::classroom {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+class Commands : public testing::Test {
+ protected:
+  [[nodiscard]] Path at(const std::string& name) const { return folder.path() / name; }
+  [[nodiscard]] Path home() const { return at("the class"); }
+
+  [[nodiscard]] Command warpwise(Words words) const {
+    words.insert(words.begin(), build_folder() / "warpwise");
+    return {words, source_folder(), {"CUDA_VISIBLE_DEVICES=", "TMPDIR=" + folder.path().string()}};
+  }
+  [[nodiscard]] Command grade(const Words& more = {}) const {
+    Words words = {"class",     "grade",    source_folder() / "examples/class/submissions",
+                   "--out",     home(),     "--chapter",
+                   "3",         "--roster", source_folder() / "examples/class/gradebook.csv",
+                   "--backend", "sim"};
+    words.insert(words.end(), more.begin(), more.end());
+    return warpwise(words);
+  }
+  static std::string expect_exit(int code, const Command& command) {
+    const Finished finished = run(command, Seconds{500});
+    EXPECT_EQ(finished.status.code, code) << finished.output;
+    return finished.output;
+  }
+  void expect_the_example_graded() const {
+    std::string verdicts;
+    for (const Grade& grade : Gradebook(home()).grades) verdicts += grade.verdict + " ";
+    EXPECT_EQ(verdicts, "pass too-slow pass pass wrong missing build-error pass ");
+    EXPECT_EQ(files_under(home() / "results", ".json").size(), 7U);
+  }
+
+  ScratchFolder folder;
+};
+
+TEST_F(Commands, TheExampleClassSurvivesBeingKilledAndIsNotGradedTwice) {
+  {
+    Child first(grade());
+    while (!fs::exists(home() / "results") || files_under(home() / "results", ".json").empty())
+      ASSERT_EQ(first.wait(Seconds{0.05}), Child::Event::kTimeout) << first.take_output();
+    EXPECT_THAT(expect_exit(2, grade()), HasSubstr("another run"));
+  }  // SIGKILL
+  const Path early = files_under(home() / "results", ".json").front();
+  const std::string kept = read_bytes(early);
+  EXPECT_THAT(expect_exit(0, grade()), HasSubstr("106 (Nobody, Fay): missing"));
+  expect_the_example_graded();
+  EXPECT_EQ(read_bytes(early), kept);
+  EXPECT_THAT(expect_exit(0, grade()), Not(HasSubstr("checking")));
+
+  const Json result = read_json_file(early, 1);
+  EXPECT_THAT(result["isolation"].get<std::string>(), testing::AnyOf("bubblewrap", "landlock"));
+  EXPECT_EQ(result["source_sha256"].get<std::string>().size(), 64U);
+  EXPECT_THAT(read_text(home() / "feedback/104/chapter-3.html"), HasSubstr("9 of 10 points"));
+  EXPECT_THAT(read_text(home() / "instructor.html"), HasSubstr("out-of-bounds"));
+  EXPECT_THAT(expect_exit(0, warpwise({"class", "export", home(), "--to", "canvas"})),
+              HasSubstr("dinvented,GPU 2,4.00,18.00,"));
+  expect_exit(0, warpwise({"class", "board", home(), "--out", at("site")}));
+  EXPECT_THAT(read_text(at("site/index.html")), HasSubstr("counted cost"));
+
+  EXPECT_THAT(expect_exit(0, grade({"--regrade", "105", "--isolation", "landlock"})),
+              HasSubstr("checking 1 submission "));
+  const std::vector<Json> twice = Store::open(home()).history("105");
+  ASSERT_EQ(twice.size(), 2U);
+  EXPECT_NE(twice[0]["check"]["seed"], twice[1]["check"]["seed"]);
+}
+
+TEST_F(Commands, AMachineThatCannotGradeScoresNobody) {
+  Command no_bubblewrap = grade({"--isolation", "bubblewrap"});
+  write_in(folder, "bin/bwrap", "#!/bin/sh\necho no user namespaces; exit 1\n");
+  fs::permissions(at("bin/bwrap"), fs::perms::owner_all);
+  no_bubblewrap.environment.push_back("PATH=" + at("bin").string() + ":/usr/bin:/bin");
+  EXPECT_THAT(expect_exit(2, no_bubblewrap), HasSubstr("--isolation none"));
+
+  Command no_gpu = grade();
+  no_gpu.arguments.back() = "gpu";
+  EXPECT_THAT(expect_exit(2, no_gpu), HasSubstr("nobody was graded"));
+  for (const Grade& each : Gradebook(home()).grades)
+    EXPECT_EQ(each.score.has_value(), each.verdict == "missing");
+}
+
+TEST_F(Commands, SlurmFinishesTheClassAfterATaskIsKilled) {
+  const Path cluster = source_folder() / "tests/classroom/slurm_cluster.sh";
+  if (const Finished able = run({{cluster, "--can-run"}}, Seconds{20}); !able.ok())
+    GTEST_SKIP() << able.output;
+  Command command = grade({"--slurm"});
+  const std::string kill_a_task =
+      R"sh("$@" & until task=$(squeue -h -r -t R -o %i | head -n 1); [[ $task ]]; do sleep 0.2; done
+    scancel --signal=KILL --full "$task"; wait $!)sh";
+  command.arguments.insert(command.arguments.begin(), {cluster, "bash", "-c", kill_a_task, "bash"});
+  EXPECT_THAT(expect_exit(0, command), HasSubstr("Slurm job 3 "));
+  expect_the_example_graded();
+}
+
+TEST_F(Commands, AHandoutHasNoSolutionAndStillGrades) {
+  EXPECT_THAT(expect_exit(0, warpwise({"class", "handout", at("copy"), "--chapters", "3,6"})),
+              HasSubstr("later starters reveal"));
+  for (const auto& entry : fs::recursive_directory_iterator(at("copy"))) {
+    if (entry.is_regular_file()) {
+      EXPECT_FALSE(contains(read_bytes(entry), "sum += a_tile[y][i] * b_tile[i][x]")) << entry;
+    }
+  }
+  EXPECT_THAT(read_text(at("copy/book/src/03-coalescing.md")), Not(HasSubstr("solutions/")));
+  EXPECT_EQ(files_under(at("copy/solutions"), ".so").size(),
+            3U);  // chapter 5's is chapter 6's baseline
+  Command check = warpwise({"check", "3"});
+  check.folder = at("copy");
+  EXPECT_THAT(expect_exit(1, check), HasSubstr("too slow"));
+  expect_exit(0, {{"cmake", "-S", at("copy"), "-B", at("copy/build"),
+                   "-DWARPWISE_NVCC=" + Toolchain::in_build_folder(build_folder()).nvcc.string(),
+                   "-DCMAKE_PREFIX_PATH=" + (source_folder() / ".tools/env").string()}});
+  EXPECT_THAT(expect_exit(2, warpwise({"class", "handout", at("copy"), "--chapters", "3"})),
+              HasSubstr("not empty"));
+}
+
+// The layout is Gradescope's. This build stands in for the one that setup.sh would make.
+TEST_F(Commands, TheAutograderScoresASubmission) {
+  expect_exit(0, warpwise({"class", "autograder", at("grader.zip"), "--chapters", "3"}));
+  expect_exit(0, {{"unzip", "-q", at("grader.zip"), "-d", at("source")}});
+  fs::create_directory_symlink(build_folder(), at("source/course/build"));
+  const auto results_for = [&](const std::string& name, const std::string& text) {
+    fs::remove_all(at("submission"));
+    write_in(folder, "submission/" + name, text);
+    expect_exit(0, {{at("source/run_autograder")}, "/", {"AUTOGRADER=" + folder.path().string()}});
+    return Json::parse(read_text(at("results/results.json")));
+  };
+  EXPECT_EQ(results_for("mine.cu", read_text(source_folder() /
+                                             "solutions/03-coalescing/solution.cu"))["score"],
+            10);
+  EXPECT_THAT(results_for("essay.pdf", "%PDF")["tests"][0]["output"].get<std::string>(),
+              HasSubstr("no exercise"));
+}
+
+}  // namespace
+}  // namespace warpwise::classroom
