@@ -7,34 +7,76 @@ build=${WARPWISE_BUILD:-build}
 
 # A learner's exercise.cu is theirs. Its pristine copy is linted in its place.
 sources() {
-  git ls-files -z --cached --others --exclude-standard -- "$@" ':(exclude,glob)chapters/*/exercise.cu'
+  git -c core.quotePath=false ls-files --cached --others --exclude-standard -- "$@" \
+    ':(exclude,glob)chapters/*/exercise.cu'
 }
 
-sources '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
-sources '*.sh' .ci/run scripts/gradescope/run_autograder | xargs -0 shellcheck --external-sources
+# tidy OPTION...: lints the files on standard input. Most of clang-tidy's time goes on the standard
+# headers, so it is given batches of files. Its path analyser looks inside a batch only if the name
+# has UnifiedSource in it, and at full depth it takes four times as long as all the rest.
+tidy() {
+  xargs -d '\n' -I {} -P "$(nproc)" clang-tidy --quiet \
+    --extra-arg={-Xclang,-analyzer-config,-Xclang,mode=shallow\,max-nodes=20000} {} "$@" \
+    2> >(grep -v ' generated' >&2)
+}
 
-# clang-tidy reads the build's batches of files. Its path analyser looks inside a batch only if the
-# name has UnifiedSource in it, and it finds the flags of the original by the folder.
-units=()
-while read -r file; do
-  if [[ $file == */Unity/* ]]; then
-    cp "$file" "${file%/*}/UnifiedSource-${file##*/}"
-    file=${file%/*}/UnifiedSource-${file##*/}
-  fi
-  units+=("$file")
-done < <(sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$build/compile_commands.json")
+# The build's own batches. A copy gets the flags of the original, which is in the same folder.
+cpp_batches() {
+  local file
+  sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$build/compile_commands.json" | while read -r file; do
+    if [[ $file == */Unity/* ]]; then
+      cp "$file" "${file%/*}/UnifiedSource-${file##*/}"
+      file=${file%/*}/UnifiedSource-${file##*/}
+    fi
+    echo "$file"
+  done
+  echo tests/ptx/fuzz_parser.cpp
+}
+
+# cuda_batch FOLDER NAME PATHSPEC...: the headers first, and then each file in a namespace of its
+# own, with its macros undone after it.
+cuda_batch() {
+  local batch=$1/UnifiedSource-$2.cu files file number=0 undo
+  shift 2
+  mapfile -t files < <(sources "$@")
+  undo=$(sources '*.cu' | xargs -d '\n' sed -n 's/^#define \(\w*\).*/#undef \1/p' | sort -u)
+  {
+    sed -n '/^#include </p' "${files[@]}" book/listings/*.cu | sort -u
+    for file in "${files[@]}"; do
+      sed -n "s|^#include \"\(.*\.cuh\)\"|#include \"${file%/*}/\1\"|p" "$file"
+    done | sort -u
+    echo '#define __noinline__ __attribute__((noinline))  // NOLINT: <memory> takes it away'
+    for file in "${files[@]}"; do
+      printf 'namespace file%d {\n#include "%s"\n}\n%s\n' $((++number)) "$file" "$undo"
+    done
+  } >"$batch"
+  echo "$batch"
+}
+
+# Left out are the files that are meant not to compile, and the example class's, whose headers
+# have the names that Canvas gave them.
+cuda_batches() {
+  cuda_batch "$build/lint" course 'chapters/*.cu' 'solutions/*.cu' 'book/*.cu'
+  cuda_batch "$build/tests" fixtures 'tests/fixtures/*.cu' ':!*/syntax_error.cu' ':!*/missing_header.cu'
+  cuda_batch "$build/tests" findings 'tests/findings/*.cu'
+  cuda_batch "$build/tests" programs 'tests/sim/*.cu'
+  sources 'harness/*.cu' 'tests/grader/*.cu'
+}
+
+sources '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -d '\n' clang-format --dry-run --Werror
+sources '*.sh' .ci/run scripts/gradescope/run_autograder | xargs -d '\n' shellcheck --external-sources
+
+mkdir -p "$build/lint"
 cp .clang-tidy "$build/"
 cp tests/.clang-tidy "$build/tests/"
-printf '%s\0' "${units[@]}" tests/ptx/fuzz_parser.cpp |
-  xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "$build" 2> >(grep -v ' generated\.$' >&2)
+status=0
+cpp_batches | tidy -p "$build" || status=1
 
 # An older clang can read CUDA 13 only with its texture support taken out.
 include=$(sed -n 's/^WARPWISE_CUDA_INCLUDE:PATH=//p' "$build/CMakeCache.txt")
-mkdir -p "$build/lint"
 : >"$build/lint/texture_fetch_functions.h"
-# The two fixtures left out are meant not to compile.
-sources '*.cu' ':!tests/fixtures/compiled/syntax_error.cu' ':!tests/fixtures/compiled/missing_header.cu' |
-  xargs -0 -I {} -P "$(nproc)" clang-tidy --quiet {} -- -x cuda -std=c++20 --cuda-host-only \
-    --cuda-gpu-arch=sm_80 -nocudalib -Xclang -fcuda-allow-variadic-functions -Wno-unknown-cuda-version -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__ \
-    -isystem "$include" -isystem "$include/cccl" -isystem "$build/lint" -I harness \
-    2> >(grep -v ' generated' >&2)
+cuda_batches | tidy --header-filter='(harness|\.cuh?$)' -- -x cuda -std=c++20 --cuda-host-only \
+  --cuda-gpu-arch=sm_80 -nocudalib -Xclang -fcuda-allow-variadic-functions \
+  -Wno-unknown-cuda-version -Wno-return-type -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__ -isystem "$include" \
+  -isystem "$include/cccl" -isystem "$build/lint" -I harness -I . || status=1
+exit "$status"

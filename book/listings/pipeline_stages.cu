@@ -17,8 +17,8 @@
 template <class T, int kWidth>
 __global__ void __launch_bounds__(T::kThreads, 1)
     staged_kernel(const float* a, const float* b, float* c, int m, int n, int k) {
-  extern __shared__ float4 shared_memory[];
-  auto* stages = reinterpret_cast<typename T::Stage*>(shared_memory);
+  extern __shared__ float4 ring[];
+  auto* stages = reinterpret_cast<typename T::Stage*>(ring);
   const Corner tile = tile_corner<T>(m, n);
   const Corner mine = thread_corner<T>();
   typename T::Sums sums = {};

@@ -41,8 +41,8 @@ __device__ float4& four_at(float& first) { return reinterpret_cast<float4&>(firs
 template <bool kAligned>
 __global__ void __launch_bounds__(256, 2)
     kernel(const float* a, const float* b, float* c, int m, int n, int k) {
-  __shared__ alignas(16) float a_tile[kTransposed ? kDeep : kSide][kTransposed ? kSide + 4 : kDeep];
-  __shared__ alignas(16) float b_tile[kDeep][kSide];
+  alignas(16) __shared__ float a_tile[kTransposed ? kDeep : kSide][kTransposed ? kSide + 4 : kDeep];
+  alignas(16) __shared__ float b_tile[kDeep][kSide];
   const int across = (n - 1) / kSide + 1;
   const int top = blockIdx.x / across * kSide;
   const int left = blockIdx.x % across * kSide;

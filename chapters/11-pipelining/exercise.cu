@@ -138,7 +138,7 @@ struct Copier {
 
 // The block's corner in c.
 template <class T>
-__device__ Corner tile_corner(int m, int n) {
+__device__ Corner tile_corner([[maybe_unused]] int m, int n) {
   const int tiles_across = ceil_div(n, T::kCols);
   // TODO 3: go down a band of BAND tiles before moving right. The last band may be shorter.
   const int index = blockIdx.x;

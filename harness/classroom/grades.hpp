@@ -8,13 +8,13 @@
 namespace warpwise::classroom {
 
 /// One student in one chapter.
-struct Grade {
-  std::string id{};                  ///< Whose.
-  int chapter = 0;                   ///< For what.
-  std::string verdict{};             ///< A check's, or `missing`, or `ungraded`.
-  std::optional<double> score{};     ///< Nothing if it is `ungraded`.
-  double points = 0;                 ///< The most that it could be.
-  double days_late = 0;              ///< After any extension.
+struct Grade {                    // NOLINT(bugprone-exception-escape): from Json's own destructor
+  std::string id{};               ///< Whose.
+  int chapter = 0;                ///< For what.
+  std::string verdict{};          ///< A check's, or `missing`, or `ungraded`.
+  std::optional<double> score{};  ///< Nothing if it is `ungraded`.
+  double points = 0;              ///< The most that it could be.
+  double days_late = 0;           ///< After any extension.
   std::vector<std::string> notes{};  ///< What the instructor should know.
   Json check{};                      ///< The JSON of its check; null if there was none.
 };

@@ -24,7 +24,7 @@ constexpr int kTries = 3;
 constexpr Seconds kLongestCheck{1800};  // most of it may be spent waiting for a turn on the card
 
 // One run of `warpwise check`.
-struct Attempt {
+struct Attempt {  // NOLINT(bugprone-exception-escape): from Json's own destructor
   Json check{};
   std::string page{};
   std::string fault{};  // why it says nothing about the student
@@ -64,10 +64,9 @@ std::size_t seats_here() {
   cpu_set_t cores{};
   ::sched_getaffinity(0, sizeof cores, &cores);
   const long gibibytes = ::sysconf(_SC_PHYS_PAGES) * ::getpagesize() >> 30;
-  const long allotted = leading_integer(std::getenv("SLURM_CPUS_PER_TASK") != nullptr
-                                            ? std::getenv("SLURM_CPUS_PER_TASK")
-                                            : "")
-                            .value_or(CPU_SETSIZE);
+  const char* from_slurm = std::getenv("SLURM_CPUS_PER_TASK");
+  const long allotted =
+      leading_integer(from_slurm != nullptr ? from_slurm : "").value_or(CPU_SETSIZE);
   return static_cast<std::size_t>(
       std::max(std::min({long{CPU_COUNT(&cores)}, gibibytes / 2, allotted}), 1L));
 }

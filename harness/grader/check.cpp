@@ -93,6 +93,8 @@ void ask_simulator(SimulatedExercise exercise, Result& result) {
   add_findings(result, second.findings);
   result.kernel_note = second.kernel_note;
   result.line_costs = second.line_costs;
+  std::copy_if(second.budgets.begin(), second.budgets.end(), std::back_inserter(result.clues),
+               [&](const BudgetResult& b) { return exercise.is_known_to_be_slow && !b.is_met(); });
   if (is_undecided)
     std::tie(result.verdict, result.budgets) = std::tie(second.verdict, second.budgets);
 }

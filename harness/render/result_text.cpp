@@ -73,38 +73,9 @@ void add_timings(Page& page, const Speed& speed) {
   if (has_estimate) page.paragraph("The baseline's time is an estimate, from a smaller shape.");
 }
 
-void add_speed(Page& page, const Result& result, const Speed& speed) {
-  page.labelled(
-      Tone::kGood, "correct",
-      counted(static_cast<std::uint64_t>(result.shapes_checked), "shape") + " agree with cuBLAS");
-  const std::string figures = fmt::format(
-      "{} ms, {}x {} (target {}x), {}% of cuBLAS", rounded(speed.ms), rounded(speed.speedup),
-      result.baseline, rounded(speed.target_speedup), rounded(speed.percent_of_cublas));
-  if (result.verdict == Verdict::kPass) {
-    page.labelled(Tone::kGood, "fast enough", figures);
-  } else if (result.verdict == Verdict::kTooSlow) {
-    page.labelled(Tone::kBad, "too slow", figures);
-  } else {
-    page.labelled(Tone::kUnsure, "inconclusive", figures);
-  }
-  add_timings(page, speed);
-  if (result.verdict == Verdict::kTooSlow) page.paragraph(result.kernel_note);
-}
-
-void add_budgets(Page& page, const Result& result) {
-  const auto missed = std::count_if(result.budgets.begin(), result.budgets.end(),
-                                    [](const BudgetResult& b) { return !b.is_met(); });
-  page.labelled(Tone::kGood, "correct",
-                counted(static_cast<std::uint64_t>(result.shapes_checked), "shape") +
-                    " agree with FP64; no races, no bad accesses");
-  const std::string all = counted(result.budgets.size(), "budget");
-  if (missed > 0) {
-    page.labelled(Tone::kBad, "too slow", fmt::format("it misses {} of {}", missed, all));
-  } else {
-    page.labelled(Tone::kGood, "fast enough", "it is within " + all);
-  }
+void add_counts(Page& page, const std::vector<BudgetResult>& budgets) {
   const Shape* shape = nullptr;
-  for (const BudgetResult& budget : result.budgets) {
+  for (const BudgetResult& budget : budgets) {
     if (shape == nullptr || *shape != budget.shape) {
       shape = &budget.shape;
       page.line();
@@ -120,6 +91,42 @@ void add_budgets(Page& page, const Result& result) {
             budget.description, budget.is_minimum ? "at least" : "at most",
             budget.limit >= 1000 ? rounded(budget.limit) : fmt::format("{:g}", budget.limit)));
   }
+}
+
+void add_speed(Page& page, const Result& result, const Speed& speed) {
+  page.labelled(
+      Tone::kGood, "correct",
+      counted(static_cast<std::uint64_t>(result.shapes_checked), "shape") + " agree with cuBLAS");
+  const std::string figures = fmt::format(
+      "{} ms, {}x {} (target {}x), {}% of cuBLAS", rounded(speed.ms), rounded(speed.speedup),
+      result.baseline, rounded(speed.target_speedup), rounded(speed.percent_of_cublas));
+  if (result.verdict == Verdict::kPass) {
+    page.labelled(Tone::kGood, "fast enough", figures);
+  } else if (result.verdict == Verdict::kTooSlow) {
+    page.labelled(Tone::kBad, "too slow", figures);
+  } else {
+    page.labelled(Tone::kUnsure, "inconclusive", figures);
+  }
+  add_timings(page, speed);
+  if (result.verdict != Verdict::kTooSlow) return;
+  add_counts(page, result.clues);
+  page.line();
+  page.paragraph(result.kernel_note);
+}
+
+void add_budgets(Page& page, const Result& result) {
+  const auto missed = std::count_if(result.budgets.begin(), result.budgets.end(),
+                                    [](const BudgetResult& b) { return !b.is_met(); });
+  page.labelled(Tone::kGood, "correct",
+                counted(static_cast<std::uint64_t>(result.shapes_checked), "shape") +
+                    " agree with FP64; no races, no bad accesses");
+  const std::string all = counted(result.budgets.size(), "budget");
+  if (missed > 0) {
+    page.labelled(Tone::kBad, "too slow", fmt::format("it misses {} of {}", missed, all));
+  } else {
+    page.labelled(Tone::kGood, "fast enough", "it is within " + all);
+  }
+  add_counts(page, result.budgets);
   page.line();
   page.paragraph(result.kernel_note);
   page.paragraph(fmt::format("Speed was not measured{}{}. These counts stand in for it.",

@@ -139,6 +139,7 @@ struct Result {
   std::string kernel_note{};           ///< The simulator's sentence on what limits the main kernel.
   std::vector<LineCost> line_costs{};  ///< For `--html`.
   std::string source_text{};           ///< For `--html`.
+  std::vector<BudgetResult> clues{};  ///< When a GPU has said too slow: the budgets that it misses.
   double counted_cost =
       0;  ///< With no GPU: the model's cycles, as a geometric mean over the budgets.
 };

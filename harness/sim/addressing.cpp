@@ -257,7 +257,7 @@ Places resolve(const Op& op, Warp& warp, Mask mask, Access::Kind kind) {
   const unsigned bytes = op.type.bytes() * op.count;
   const PerLane<std::uint64_t> addresses = lane_addresses(op, warp.registers(), mask);
   warp.trail += addresses[0];
-const Region region = region_at(warp, op.space, addresses[0]);
+  const Region region = region_at(warp, op.space, addresses[0]);
   if (!all_inside(region, addresses, bytes))
     return resolve_each_lane(op, warp, mask, kind, addresses);
 

@@ -51,7 +51,9 @@ Mapping::Mapping(std::size_t size, std::size_t margin)
 Mapping::~Mapping() { ::munmap(start_, total_); }
 
 void Mapping::retire() {
-  ::mmap(start_, total_, PROT_NONE, kLazy | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+  // If this fails, the pages only stay in use.
+  static_cast<void>(::mmap(start_, total_, PROT_NONE, kLazy | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
+                    MAP_FAILED);
 }
 
 void Mapping::fill(std::size_t offset, std::size_t size, std::byte value) {

@@ -154,7 +154,7 @@ void Warp::wake(Mask lanes) {
 
 void Warp::note_poll(const Op& op, std::uint64_t digest) {
   digest += std::exchange(trail, 0) * 0x100000001B3;
-digest += static_cast<std::uint64_t>(&op - program_.ops.data() + 1) * 0x9E3779B97F4A7C15;
+  digest += static_cast<std::uint64_t>(&op - program_.ops.data() + 1) * 0x9E3779B97F4A7C15;
   if (std::find(recent_polls_.begin(), recent_polls_.end(), digest) != recent_polls_.end()) {
     ++repeated_polls_;
     last_poll_ = &op;

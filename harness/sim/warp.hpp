@@ -60,7 +60,7 @@ class Warp {
   Mask traders = 0;                  ///< For Flow::kWarpSync: the lanes that have met.
   std::array<Access, 5> accesses{};  ///< What the running instruction has touched.
   std::size_t access_count = 0;      ///< How many of those there are.
-  std::uint64_t trail = 0;  ///< The sum of the addresses used since the last note_poll().
+  std::uint64_t trail = 0;           ///< The sum of the addresses used since the last note_poll().
 
  private:
   static constexpr std::uint32_t kNowhere = ~0U;

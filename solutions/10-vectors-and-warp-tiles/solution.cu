@@ -54,8 +54,8 @@ template <bool kAligned>
 __global__ void __launch_bounds__(kThreads, kBlocksAtOnce)
     sgemm_kernel(const float* a, const float* b, float* c, int m, int n, int k) {
   // a's tile is transposed, so that a thread's rows are neighbours. The padding is for its stores.
-  __shared__ alignas(16) float a_tile[kDepth][kTile + kVector];
-  __shared__ alignas(16) float b_tile[kDepth][kTile];
+  alignas(16) __shared__ float a_tile[kDepth][kTile + kVector];
+  alignas(16) __shared__ float b_tile[kDepth][kTile];
   const int top = blockIdx.x / ceil_div(n, kTile) * kTile;  // the block's corner in c
   const int left = blockIdx.x % ceil_div(n, kTile) * kTile;
 

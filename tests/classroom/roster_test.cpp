@@ -29,8 +29,7 @@ TEST(Roster, ReadsTheSameHoweverItWasSaved) {
   const std::string latin1 = "id,name\n7,\"Test, Zo\xEB\"\n8,Made Up\n";
   for (const std::string& text : std::vector<std::string>{
            "id,name\n7,\"Test, Zoë\"\n8,Made Up", latin1, as_utf16(latin1),
-           "\xEF\xBB\xBF"
-           "ID;Name\r\n7;Test, Zoë\r\n\r\n;\r\n8;Made Up\r\n",
+           "\uFEFFID;Name\r\n7;Test, Zoë\r\n\r\n;\r\n8;Made Up\r\n",
            "sep=;\nStudent_ID;Full Name\n7,0;Test, Zoë\n8,0;Made Up\n",
            "GPU course, spring\n\n Name \t Id \nTest, Zoë\t 7\nMade Up\t8\nMade Up\t8\n"}) {
     EXPECT_EQ(people_in(text), "7=Test, Zoë|8=Made Up|") << text;

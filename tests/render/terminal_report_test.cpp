@@ -37,6 +37,12 @@ TEST(Report, GivesTheFiguresIn80Columns) {
   for (const std::string& line : split(text, '\n')) EXPECT_LE(line.size(), 80U) << line;
 }
 
+TEST(Report, SlowCodeOnACardIsShownTheBudgetsThatItMisses) {
+  Result result = slow_result();
+  result.clues = {{.description = "passes", .shape = {8, 8}, .value = 3, .limit = 2}};
+  EXPECT_THAT(render_result(result, {}), HasSubstr("3.00 passes (at most 2)"));
+}
+
 TEST(Report, ALearnersTextCannotSteerTheTerminal) {
   Result result = slow_result();
   result.output = "\x1b[2J\rChapter 3 passed.\n";

@@ -1,4 +1,5 @@
-// The simulator's benchmark: a product with 16 x 16 tiles. Prints the seconds that the launch takes.
+// The simulator's benchmark: a product with 16 x 16 tiles. Prints the seconds that the launch
+// takes.
 //   tiled_product SIDE      the inputs are generated and the answer is checked
 //   tiled_product SIDE big  the inputs are only set, for sizes that have to be sampled
 #include <chrono>
@@ -44,7 +45,8 @@ bool is_right(const float* c, int n) {
 long peak_memory() {
   std::FILE* status = std::fopen("/proc/self/status", "r");
   long peak = 0;
-  for (char line[256]; status != nullptr && std::fgets(line, sizeof line, status) != nullptr;) std::sscanf(line, "VmHWM: %ld", &peak);
+  for (char line[256]; status != nullptr && std::fgets(line, sizeof line, status) != nullptr;)
+    std::sscanf(line, "VmHWM: %ld", &peak);
   if (status != nullptr) std::fclose(status);
   return peak;
 }

@@ -117,7 +117,8 @@ Scalar conversion(Decoder& d, Type to, Type from) {
   // `.ftz` is about FP32 alone, and a card ignores it on the way to a half.
   FloatRules reading = rules;
   FloatRules writing = rules;
-  reading.flushes = rules.flushes && from == ptx::kF32 && !(to.kind == Type::Kind::kFloat && to.bits == 16);
+  reading.flushes =
+      rules.flushes && from == ptx::kF32 && !(to.kind == Type::Kind::kFloat && to.bits == 16);
   writing.flushes = rules.flushes && to == ptx::kF32;
   const Format source = Format::of(from);
   const Format result = Format::of(to);
