@@ -51,12 +51,13 @@ void measure_chapter(const Warpwise& warpwise, const Chapter& chapter, const Gpu
   figures.update(
       {{"chapter", chapter.number}, {"title", chapter.title}, {"baseline", chapter.baseline_name}});
   for (const std::string which : {"starter", "solution"}) {
-    if (plan.reports) {
+    const bool is_new = !figures.contains(which);  // the tables need both of its parts
+    if (plan.reports || is_new) {
       const Warpwise::Run run = check_once(warpwise, chapter.number, which, 1);
       figures[which]["first"] = {
           {"report", run.text}, {"speed", run.json["speed"]}, {"seconds", run.seconds}};
     }
-    if (plan.repeats)
+    if (plan.repeats || is_new)
       figures[which]["runs"] = repeat_check(warpwise, chapter.number, which, plan.times);
   }
   fmt::print("measured chapter {}\n", chapter.number);
