@@ -57,7 +57,7 @@ __global__ void __launch_bounds__(kThreads)
   // TODO 1: keep kThreadRows sums, down a column. Try TILE 64, DEPTH 16 and THREAD_ROWS 8.
   // TODO 2: keep kThreadRows x kThreadCols sums, and add an outer product to them. Try 4 x 4.
   // TODO 3: run `make sweep-chapter9`. Try TILE 128 with 8 x 8 sums.
-  static_assert(kThreadRows == 1 && kThreadCols == 1, "so far, a thread keeps only one sum");
+  static_assert(kThreadRows == 1 && kThreadCols == 1, "delete this once there are several sums");
   float sum = 0;
   for (int start = 0; start < k; start += kDepth) {
     load_tile(a_tile, a, m, k, top, start);

@@ -57,7 +57,9 @@ std::size_t canvas_column(const Roster& roster, const Gradebook& book, int chapt
     if (fits) fitting.push_back(column);
   }
   if (fitting.size() == 1) return fitting.front();
-  if (all.size() == 1 && book.store.chapters.size() == 1 && named == book.policy.columns.end())
+  static const std::regex any_chapter(R"(\b(chapter|chap|ch) ?\d)");
+  if (all.size() == 1 && book.has_one_chapter && named == book.policy.columns.end() &&
+      !std::regex_search(folded(all.begin()->second), any_chapter))
     return all.begin()->first;
   std::string choices;
   for (const auto& [column, header] : all)
@@ -65,6 +67,15 @@ std::size_t canvas_column(const Roster& roster, const Gradebook& book, int chapt
   throw UserError(fmt::format(
       R"(which column is chapter {0}'s? Put "chapters": {{"{0}": {{"column": "..."}}}} in course.json. The gradebook has: {1})",
       chapter, choices));
+}
+
+// It is in a row of its own, above the students, whose label Canvas translates.
+std::string points_possible(const Roster& roster, std::size_t column) {
+  for (std::size_t row = roster.header + 1; row < roster.students.front().row; ++row) {
+    if (roster.cell(row, roster.column({"id"})).empty() && number_in(roster.cell(row, column)))
+      return roster.cell(row, column);
+  }
+  return "";
 }
 
 // In any language, it is just before the column that has the same maximum in every row.
@@ -83,10 +94,32 @@ std::size_t moodle_grade_column(const Roster& roster) {
       "graded in points");
 }
 
-std::map<std::string, std::size_t> rows_by_id(const Roster& roster) {
+// Fills in each student's cell in each chapter's column. Chapters that share a column are added up.
+std::string filled_in(Roster roster, const Gradebook& book,
+                      const std::map<int, std::size_t>& columns) {
+  std::map<std::pair<std::string, std::size_t>, Grade> totals;
+  for (const Grade& grade : book.grades) {
+    if (!columns.contains(grade.chapter)) continue;
+    const auto [entry, is_first] =
+        totals.emplace(std::pair(grade.id, columns.at(grade.chapter)), grade);
+    Grade& total = entry->second;
+    if (is_first) continue;
+    total.points += grade.points;
+    total.score =
+        total.score && grade.score ? std::optional(*total.score + *grade.score) : std::nullopt;
+    if (grade.verdict != "missing") total.verdict = grade.verdict;
+  }
   std::map<std::string, std::size_t> rows;
-  for (const Enrolment& student : roster.students) rows[student.id] = student.row;
-  return rows;
+  for (const Enrolment& student : roster.students)
+    rows[book.store.current_id(student.id)] = student.row;
+  for (const auto& [place, total] : totals) {
+    if (!rows.contains(place.first)) continue;
+    const std::size_t row = rows[place.first];
+    fill(roster, row, place.second, total,
+         roster.system == Roster::System::kMoodle ? roster.cell(row, place.second + 1)
+                                                  : points_possible(roster, place.second));
+  }
+  return to_csv(roster.table);
 }
 
 }  // namespace
@@ -108,40 +141,21 @@ std::string export_csv(const Gradebook& book) {
 }
 
 std::string export_canvas(const Gradebook& book) {
-  Roster roster = exported_by(book, Roster::System::kCanvas, "Canvas's own gradebook export");
-  std::size_t points_row = roster.header + 1;
-  while (points_row < roster.table.rows.size() &&
-         folded(roster.cell(points_row, 0)) != "points possible")
-    ++points_row;
+  const Roster roster = exported_by(book, Roster::System::kCanvas, "Canvas's own gradebook export");
   std::map<int, std::size_t> columns;
   for (const auto& [chapter, title] : book.store.chapters)
     columns[chapter] = canvas_column(roster, book, chapter);
-  const std::map<std::string, std::size_t> rows = rows_by_id(roster);
-  for (const Grade& grade : book.grades) {
-    const std::size_t column = columns[grade.chapter];
-    if (rows.contains(grade.id))
-      fill(roster, rows.at(grade.id), column, grade, roster.cell(points_row, column));
-  }
-  return to_csv(roster.table);
+  return filled_in(roster, book, columns);
 }
 
+// A worksheet is for one assignment.
 std::string export_moodle(const Gradebook& book) {
-  Roster roster = exported_by(book, Roster::System::kMoodle, "Moodle's own grading worksheet");
-  const std::size_t column = moodle_grade_column(roster);
-  std::map<std::string, Grade> totals;
-  for (const Grade& grade : book.grades) {
-    const auto [entry, is_first] = totals.emplace(grade.id, grade);
-    Grade& total = entry->second;
-    if (is_first) continue;
-    total.points += grade.points;
-    total.score =
-        total.score && grade.score ? std::optional(*total.score + *grade.score) : std::nullopt;
-    if (grade.verdict != "missing") total.verdict = grade.verdict;
-  }
-  for (const auto& [id, row] : rows_by_id(roster)) {
-    if (totals.contains(id)) fill(roster, row, column, totals[id], roster.cell(row, column + 1));
-  }
-  return to_csv(roster.table);
+  const Roster roster =
+      exported_by(book, Roster::System::kMoodle, "Moodle's own grading worksheet");
+  std::map<int, std::size_t> columns;
+  for (const int chapter : book.store.roster_chapters)
+    columns[chapter] = moodle_grade_column(roster);
+  return filled_in(roster, book, columns);
 }
 
 }  // namespace warpwise::classroom

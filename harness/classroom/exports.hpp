@@ -12,7 +12,8 @@ std::string export_csv(const Gradebook& book);
 /// The class's Canvas gradebook, filled in. Throws UserError if the roster is not one.
 std::string export_canvas(const Gradebook& book);
 
-/// The class's Moodle worksheet, filled in with the sum of the chapters. Throws UserError likewise.
+/// The class's Moodle worksheet, filled in with the sum of the chapters that it came with. Throws
+/// UserError likewise.
 std::string export_moodle(const Gradebook& book);
 
 /// One student's `results.json` for Gradescope. Throws UserError if they are ungraded.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "support/error.hpp"
 
@@ -70,10 +71,15 @@ Gradebook::Gradebook(const Path& folder, std::optional<int> only)
   if (only && !store.chapters.contains(*only))
     throw UserError(
         fmt::format("chapter {} has not been graded in {}", *only, display_path(folder)));
-  if (only) std::erase_if(store.chapters, [&](const auto& entry) { return entry.first != *only; });
+  has_one_chapter = store.chapters.size() == 1;
+  if (only) {
+    std::erase_if(store.chapters, [&](const auto& entry) { return entry.first != *only; });
+    store.roster_chapters = {*only};
+  }
   // A mistyped id would otherwise lose somebody an extension, or publish somebody who opted out.
-  for (const auto& [id, arrangement] : policy.students) {
-    if (!store.students.contains(id))
+  for (const auto& [id, arrangement] : std::exchange(policy.students, {})) {
+    policy.students[store.current_id(id)] = arrangement;
+    if (!store.students.contains(store.current_id(id)))
       throw UserError(fmt::format("{}: there is no student with the id {}",
                                   display_path(folder / "course.json"), id));
   }

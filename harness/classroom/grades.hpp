@@ -27,9 +27,10 @@ struct Gradebook {
   /// The check of a chapter's `baseline` or `solution` on the simulator; null if there is none.
   [[nodiscard]] Json reference(int chapter, const std::string& which) const;
 
-  Store store;                ///< The class.
-  Policy policy;              ///< Its course file.
-  std::vector<Grade> grades;  ///< By student, and then by chapter.
+  Store store;                   ///< The class.
+  Policy policy;                 ///< Its course file.
+  std::vector<Grade> grades;     ///< By student, and then by chapter.
+  bool has_one_chapter = false;  ///< In the whole class, whichever were read.
 };
 
 /// How far right but slow code has come, from 0 at the baseline to 1 at the target. Each doubling

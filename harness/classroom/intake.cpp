@@ -2,55 +2,40 @@
 #include <fmt/format.h>
 
 #include "classroom/grading.hpp"
+#include "classroom/identity.hpp"
 #include "classroom/picking.hpp"
-#include "classroom/roster.hpp"
 #include "support/error.hpp"
 
 namespace warpwise::classroom {
 namespace {
 
-// Gives each sender the roster's id. Two folders may turn out to be one student's.
-std::map<std::string, Sender> identify(std::vector<Sender> senders,
-                                       const std::optional<Roster>& roster) {
-  const std::optional<Directory> directory =
-      roster ? std::optional<Directory>(*roster) : std::nullopt;
-  std::map<std::string, Sender> by_id;
-  for (Sender& sender : senders) {
-    const Enrolment* enrolled = !directory             ? nullptr
-                                : sender.has_system_id ? directory->find(sender.id)
-                                                       : directory->find_ending(sender.id);
-    // A plain roster may not have the course system's ids at all.
-    if (enrolled == nullptr && directory && roster->system == Roster::System::kPlain)
-      enrolled = directory->find(sender.name);
-    const auto [entry, is_new] =
-        by_id.emplace(enrolled != nullptr ? enrolled->id : sender.id, sender);
-    std::vector<SentFile>& files = entry->second.uploads.front().files;
-    for (const Upload& upload : is_new ? std::vector<Upload>{} : sender.uploads) {
-      for (SentFile file : upload.files) {
-        file.path = sender.id + "/" + file.path;
-        files.push_back(file);
-      }
-    }
-  }
-  return by_id;
-}
-
 void enrol(const Roster& roster, Store& store) {
   for (auto& [id, student] : store.students) student.is_on_roster = false;
   for (const Enrolment& enrolled : roster.students) {
-    Student& student = store.student(enrolled.id);
+    Student& student = store.student(store.current_id(enrolled.id));
     student.is_on_roster = true;
     if (!enrolled.name.empty()) student.name = enrolled.name;
   }
 }
 
-// An untouched starter in a copy of the course says nothing about which chapter was set.
-std::set<int> chapters_in(const std::map<std::string, Picked>& picks, std::optional<int> only) {
-  if (only) return {*only};
-  std::set<int> chapters;
+// The chapters that were set: not untouched starters, nor what a few have gone ahead to.
+std::set<int> chapters_in(const std::map<std::string, Picked>& picks, const Store& store,
+                          std::vector<std::string>& notes) {
+  std::map<int, int> students_in;
+  int most = 0;
   for (const auto& [id, picked] : picks) {
     for (const auto& [chapter, answer] : picked.answers) {
-      if (!answer.is_untouched) chapters.insert(chapter);
+      if (!answer.is_untouched) most = std::max(most, ++students_in[chapter]);
+    }
+  }
+  std::set<int> chapters;
+  for (const auto& [chapter, count] : students_in) {
+    if (4 * count >= most || store.chapters.contains(chapter)) {
+      chapters.insert(chapter);
+    } else {
+      notes.push_back(fmt::format(
+          "only {} sent chapter {}, so it was not graded. To grade it, give --chapter {}", count,
+          chapter, chapter));
     }
   }
   return chapters;
@@ -58,21 +43,24 @@ std::set<int> chapters_in(const std::map<std::string, Picked>& picks, std::optio
 
 void record(const Picked& picked, int chapter, const Store& store, Student& student) {
   const auto answer = picked.answers.find(chapter);
-  if (answer == picked.answers.end()) {
-    // An earlier submission stands, and so does "missing" for somebody who did other chapters.
-    if (student.submissions.contains(chapter) ||
-        (picked.trouble.empty() && !picked.answers.empty()))
-      return;
-    student.submissions[chapter].notes =
-        picked.trouble.empty()
-            ? std::vector<std::string>{"ungraded: no exercise is among their files"}
-            : picked.trouble;
+  const bool has_earlier =
+      student.submissions.contains(chapter) && !student.submissions[chapter].source.empty();
+  if (answer == picked.answers.end() || (answer->second.is_untouched && has_earlier)) {
+    if (picked.trouble.empty() && !picked.answers.empty()) return;  // they sent other chapters
+    std::vector<std::string>& notes = student.submissions[chapter].notes = picked.trouble;
+    if (notes.empty()) notes.emplace_back("refused: no exercise is among their files");
+    if (has_earlier) notes.emplace_back("their earlier submission stands");
     return;
   }
   Submission& sent = student.submissions[chapter];
-  sent.source = store.keep_source(answer->second.files);
+  // Work that was on time stays so, even if it comes again in a later upload.
+  if (const std::string source = store.keep_source(answer->second.files); source != sent.source) {
+    sent.source = source;
+    sent.days_late = answer->second.is_late ? 1 : 0;
+    sent.stated_days_late.reset();
+  }
+  if (!answer->second.is_late) sent.days_late = 0;
   sent.origin = answer->second.origin;
-  sent.days_late = answer->second.is_late ? 1 : 0;
   sent.notes = answer->second.notes;
   sent.notes.insert(sent.notes.end(), picked.trouble.begin(), picked.trouble.end());
 }
@@ -89,16 +77,22 @@ std::vector<std::string> take_in(const Course& course, const GradingOptions& opt
   const std::map<std::string, Sender> senders =
       identify(sort_by_sender(read_tree(options.submissions),
                               !std::filesystem::is_directory(options.submissions), notes),
-               roster);
+               roster ? &*roster : nullptr, store, notes);
   if (senders.empty())
     throw UserError(display_path(options.submissions) + " has no submissions in it");
 
   std::vector<Chapter> chapters;
   for (const int number : course.numbers()) chapters.push_back(course.chapter(number));
-  const Picker picker(chapters, options.chapter);
   std::map<std::string, Picked> picks;
-  for (const auto& [id, sender] : senders) picks[id] = picker.pick(sender);
-  const std::set<int> set_chapters = chapters_in(picks, options.chapter);
+  const auto pick_all = [&](std::optional<int> only) {
+    const Picker picker(chapters, only);
+    for (const auto& [id, sender] : senders) picks[id] = picker.pick(sender);
+  };
+  pick_all(options.chapter);
+  const std::set<int> set_chapters =
+      options.chapter ? std::set{*options.chapter} : chapters_in(picks, store, notes);
+  // If all the files that say a chapter say the same one, the others are for that one too.
+  if (!options.chapter && set_chapters.size() == 1) pick_all(*set_chapters.begin());
   if (set_chapters.empty()) throw UserError("no file says which chapter it is for. Give --chapter");
 
   for (const auto& [id, sender] : senders) {
@@ -111,11 +105,11 @@ std::vector<std::string> take_in(const Course& course, const GradingOptions& opt
   if (!options.roster || !roster) return notes;
 
   // A roster's lateness is about the assignment that it came with.
+  store.roster_chapters = set_chapters;
   update_file(store.roster_file(), read_bytes(*options.roster));
   for (const Enrolment& enrolled : roster->students) {
-    for (auto& [chapter, sent] : store.student(enrolled.id).submissions) {
-      if (enrolled.days_late && set_chapters.contains(chapter))
-        sent.stated_days_late = enrolled.days_late;
+    for (auto& [chapter, sent] : store.student(store.current_id(enrolled.id)).submissions) {
+      if (set_chapters.contains(chapter)) sent.stated_days_late = enrolled.days_late;
     }
   }
   return notes;

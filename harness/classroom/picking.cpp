@@ -23,11 +23,12 @@ struct Candidate {
 
 // A copy of the course has .cu files of ours too.
 bool is_ours(const std::string& path, const std::set<Path>& course_roots) {
+  static const std::set<Path> our_folders = {"book",    "build",   "cmake",     "docs", "examples",
+                                             "harness", "scripts", "solutions", "tests"};
   for (Path part = path; part.has_relative_path(); part = part.parent_path()) {
     const Path name = part.filename();
     if (name == ".original" || name == "CMakeLists.txt") return true;
-    if (course_roots.contains(part.parent_path()) && name != "chapters" && part != path)
-      return true;
+    if (course_roots.contains(part.parent_path()) && our_folders.contains(name)) return true;
   }
   return false;
 }
@@ -46,22 +47,32 @@ std::optional<int> number_at(const std::string& text, const std::regex& pattern)
   return std::regex_search(text, parts, pattern) ? leading_integer(parts.str(1)) : std::nullopt;
 }
 
-// Only the headers that are included, from the file's own folder or from another upload's top.
-void add_headers(const std::string& text, const Path& folder, const Sender& sender,
-                 Answer& answer) {
-  for (const std::string& line : split(text, '\n')) {
+// The newest upload of a file. Canvas turns a second rows.cuh into rows-1.cuh.
+const SentFile* find_header(const Path& wanted, const Sender& sender) {
+  static const std::regex number(R"(-\d+(\.\w+)$)");
+  for (const Upload& upload : sender.uploads) {
+    for (const SentFile& file : upload.files) {
+      const bool is_renamed =
+          !upload.number.empty() && std::regex_replace(file.path, number, "$1") == wanted;
+      if (file.path == wanted || is_renamed) return &file;
+    }
+  }
+  return nullptr;
+}
+
+// Only the headers that `includer` includes, from the exercise's `folder` down.
+void add_headers(const Path& includer, const Path& folder, const Sender& sender, Answer& answer) {
+  for (const std::string& line : split(answer.files.at(includer), '\n')) {
     const std::vector<std::string> quoted = split(line + ' ', '"');
     if (quoted.size() < 3 || !trim(line).starts_with('#') || !contains(quoted[0], "include"))
       continue;
-    const Path name = Path(quoted[1]).lexically_normal();
-    if (name.empty() || name.is_absolute() || *name.begin() == ".." || !is_header_name(name))
-      continue;
-    for (const Upload& upload : sender.uploads) {
-      for (const SentFile& file : upload.files) {
-        if (file.path == folder / name &&
-            answer.files.emplace(name, normalise_text(file.bytes)).second)
-          add_headers(answer.files[name], folder, sender, answer);
-      }
+    for (const Path& from : {includer.parent_path(), Path()}) {
+      const Path name = (from / quoted[1]).lexically_normal();
+      if (name.empty() || name.is_absolute() || *name.begin() == ".." || !is_header_name(name))
+        continue;
+      const SentFile* header = find_header(folder / name, sender);
+      if (header != nullptr && answer.files.emplace(name, normalise_text(header->bytes)).second)
+        add_headers(name, folder, sender, answer);
     }
   }
 }
@@ -79,7 +90,8 @@ Answer choose(std::vector<Candidate> candidates, const Sender& sender) {
                 {{"exercise.cu", best.text}},
                 best.upload->is_late,
                 best.is_starter && best.is_in_place};
-  add_headers(best.text, Path(best.file->path).parent_path(), sender, answer);
+  add_headers("exercise.cu", Path(best.file->path).parent_path(), sender, answer);
+  if (best.is_starter) answer.notes.emplace_back("unchanged: it is the starter");
   for (auto other = candidates.begin() + 1; other != candidates.end(); ++other) {
     const bool is_clear =
         other->text == best.text || other->is_starter || other->upload != best.upload;
@@ -100,12 +112,14 @@ Picker::Picker(const std::vector<Chapter>& chapters, std::optional<int> only) : 
 }
 
 std::optional<int> Picker::chapter_of(const std::string& path, const std::string& text) const {
-  static const std::regex in_path(R"((?:^|[^a-z])(?:chapters/|chapter|chap|ch)[ _-]?(\d\d?)(?!\d))",
+  // The innermost name counts: chapter4.zip may hold the whole course.
+  static const std::regex in_path(R"((?:^|.*[^a-z])(?:chapter|chap|ch)[ _-]?(\d\d?)(?![a-z\d]))",
                                   std::regex::icase);
-  static const std::regex in_folder(R"((?:^|/)(\d\d)-[a-z][^/]*/)");
+  static const std::regex in_folder(R"((?:^|.*/)(\d\d)-[a-z][^/]*/[^/]*$)");
   static const std::regex in_heading(R"(^\s*// Chapter (\d\d?):)");
-  std::optional<int> number = number_at(path, in_path);
-  if (!number) number = number_at(path, in_folder);
+  std::optional<int> number = number_at(path, in_folder);
+  if (!number) number = number_at(path, in_path);
+  if (number && !functions_.contains(*number)) number.reset();
   // Somebody may build on last week's file, so --chapter goes before its first line.
   const std::optional<int> heading = number_at(text.substr(0, 100), in_heading);
   const bool is_for_another_problem = only_ && heading && !contains(text, functions_.at(*only_));
@@ -124,6 +138,7 @@ Picked Picker::pick(const Sender& sender) const {
   static const std::regex copy_number(R"((?:\(|-|_v| v)(\d{1,3})\)?\.\w+$)");
   Picked picked;
   std::map<int, std::vector<Candidate>> candidates;
+  std::vector<std::string> for_others;
   for (const Upload& upload : sender.uploads) {
     const std::set<Path> roots = find_course_roots(upload);
     for (const SentFile& file : upload.files) {
@@ -139,7 +154,10 @@ Picked Picker::pick(const Sender& sender) const {
       } else if (!chapter) {
         picked.trouble.push_back(fmt::format(
             "ambiguous: {} does not say which chapter it is for. Give --chapter", file.path));
-      } else if (!only_ || chapter == only_) {
+      } else if (only_ && chapter != only_) {
+        if (roots.empty())
+          for_others.push_back(fmt::format("ambiguous: {} is for chapter {}", file.path, *chapter));
+      } else {
         const Path path = file.path;
         const bool is_in_place = path.filename() == "exercise.cu" &&
                                  path.parent_path().parent_path().filename() == "chapters";
@@ -149,6 +167,8 @@ Picked Picker::pick(const Sender& sender) const {
       }
     }
   }
+  if (candidates.empty())
+    picked.trouble.insert(picked.trouble.end(), for_others.begin(), for_others.end());
   for (auto& [chapter, found] : candidates) {
     // A file of helpers, or a test program, is not the exercise if another file has the function.
     const auto lacks_function = [&, &name = functions_.at(chapter)](const Candidate& c) {

@@ -138,7 +138,8 @@ Roster read_roster(const Path& file) {
     if (roster.system == Roster::System::kCanvas &&
         (who == "points possible" || who == "student test" || who == "test student"))
       continue;
-    if (student.id.empty()) {
+    if (who.empty() && folded(student.id) == "total") continue;
+    if (folded(student.id).empty()) {
       if (!who.empty())
         roster.notes.push_back(fmt::format("{} has no id: {}", where, student.name));
       continue;
@@ -174,14 +175,6 @@ const Enrolment* Directory::find(const std::string& label) const {
   if (const auto exact = by_id_.find(label); exact != by_id_.end()) return exact->second;
   const auto found = by_alias_.find(key_of(label));
   return found == by_alias_.end() ? nullptr : found->second;
-}
-
-const Enrolment* Directory::find_ending(const std::string& label) const {
-  for (std::size_t start = 0; start < label.size();) {
-    if (const Enrolment* student = find(label.substr(start))) return student;
-    start = std::min(label.find_first_of("-_", start), label.size()) + 1;
-  }
-  return nullptr;
 }
 
 }  // namespace warpwise::classroom

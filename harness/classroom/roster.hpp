@@ -49,8 +49,6 @@ class Directory {
 
   /// Who has this id, login or name; null if nobody has, or if several have.
   [[nodiscard]] const Enrolment* find(const std::string& label) const;
-  /// The same, with anything before a `-` or `_` allowed in front, as in `homework-3-some-login`.
-  [[nodiscard]] const Enrolment* find_ending(const std::string& label) const;
 
  private:
   std::map<std::string, const Enrolment*> by_id_;

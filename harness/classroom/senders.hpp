@@ -15,9 +15,12 @@ struct Upload {
 
 /// Somebody who sent something.
 struct Sender {
+  /// Whose names their files have.
+  enum class System { kNone, kCanvas, kMoodle };
+
   std::string id{};               ///< The course system's, or else the file's or folder's name.
   std::string name{};             ///< If the download has it.
-  bool has_system_id = false;     ///< Whether `id` is a course system's.
+  System system = System::kNone;  ///< Whose id that is.
   std::vector<Upload> uploads{};  ///< The newest first.
 };
 

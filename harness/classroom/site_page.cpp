@@ -27,7 +27,8 @@ tr.mark { color: var(--mark); font-style: italic; } td.bar { width: 35%; }
 td.bar div { background: var(--short); height: .9em; min-width: 2px; } tr.pass td.bar div { background: var(--bar); }
 tr.mark td.bar div { background: var(--mark); height: .25em; }
 svg { fill: none; stroke: var(--bar); stroke-width: 2; vertical-align: middle; }
-@media (max-width: 30em) { body { font-size: 14px; } td.bar { width: 18%; } th, td { padding: .35em .25em; } }
+@media (max-width: 30em) { body { font-size: 14px; } td.bar { padding: 0; width: 0; } td.bar div { display: none; }
+  th, td { padding: .35em .25em; } }
 )";
 
 constexpr std::string_view kSiteScript = R"js(

@@ -44,6 +44,7 @@ Student read_student(const Json& json) {
       student.submissions[sent.at("chapter")].stated_days_late =
           sent["stated_days_late"].get<double>();
   }
+  student.earlier_ids = json.value("earlier_ids", student.earlier_ids);
   return student;
 }
 
@@ -65,6 +66,10 @@ Store Store::open(const Path& folder) {
       store.chapters[chapter.at("chapter")] = chapter.at("title");
     for (const Json& entry : json.at("students"))
       store.pseudonyms_.insert((store.students[entry.at("id")] = read_student(entry)).pseudonym);
+    store.roster_chapters = json.value("roster_chapters", store.roster_chapters);
+    for (const auto& [id, student] : store.students) {
+      for (const std::string& earlier : student.earlier_ids) store.renamed_[earlier] = id;
+    }
   } catch (const Json::exception& error) {
     throw UserError(fmt::format("{} is damaged: {}", display_path(file), error.what()));
   }
@@ -90,6 +95,7 @@ Store Store::open_or_create(const Path& folder) {
 void Store::save() const {
   Json json = {{"format", kClassFormat},
                {"secret", secret_},
+               {"roster_chapters", roster_chapters},
                {"chapters", Json::array()},
                {"students", Json::array()}};
   for (const auto& [number, title] : chapters)
@@ -110,6 +116,7 @@ void Store::save() const {
                                 {"name", student.name},
                                 {"pseudonym", student.pseudonym},
                                 {"on_roster", student.is_on_roster},
+                                {"earlier_ids", student.earlier_ids},
                                 {"submissions", submissions}});
   }
   write_json_file(folder_ / "class.json", json);
@@ -123,6 +130,24 @@ Student& Store::student(const std::string& id) {
     if (pseudonyms_.insert(pseudonym_from(hash)).second) found.pseudonym = pseudonym_from(hash);
   }
   return found;
+}
+
+void Store::rename(const std::string& id, const std::string& new_id) {
+  if (id == new_id || (students.contains(new_id) && !students.at(new_id).submissions.empty()))
+    return;
+  Student moved = std::move(students.extract(id).mapped());
+  moved.earlier_ids.push_back(id);
+  for (const std::string& earlier : moved.earlier_ids) renamed_[earlier] = new_id;
+  students[new_id] = std::move(moved);
+}
+
+std::string Store::current_id(const std::string& id) const {
+  return students.contains(id) || !renamed_.contains(id) ? id : renamed_.at(id);
+}
+
+Path Store::results_folder(const std::string& id) const {
+  const std::vector<std::string>& earlier = students.at(current_id(id)).earlier_ids;
+  return folder_ / "results" / file_name_for(earlier.empty() ? id : earlier.front());
 }
 
 std::string Store::keep_source(const std::map<std::string, std::string>& files) const {
@@ -141,8 +166,7 @@ Path Store::source_file(const std::string& hash) const {
 }
 
 Path Store::result_file(const std::string& id, int chapter, const std::string& ticket) const {
-  return folder_ / "results" / file_name_for(id) /
-         fmt::format("chapter-{}-{}.json", chapter, ticket);
+  return results_folder(id) / fmt::format("chapter-{}-{}.json", chapter, ticket);
 }
 
 Path Store::reference_file(int chapter, const std::string& which) const {
@@ -152,7 +176,7 @@ Path Store::reference_file(int chapter, const std::string& which) const {
 std::vector<Json> Store::history(const std::string& id) const {
   std::vector<Json> results;
   std::error_code none;
-  for (const auto& entry : fs::directory_iterator(folder_ / "results" / file_name_for(id), none)) {
+  for (const auto& entry : fs::directory_iterator(results_folder(id), none)) {
     if (entry.path().extension() == ".json")
       results.push_back(read_json_file(entry, kClassFormat, kClassFileLimit));
   }

@@ -27,6 +27,7 @@ struct Student {
   std::string pseudonym{};                  ///< For the leaderboard. It never changes.
   bool is_on_roster = true;                 ///< False only if there is a roster without them.
   std::map<int, Submission> submissions{};  ///< By chapter.
+  std::vector<std::string> earlier_ids{};   ///< The first of them names their folder of results.
 };
 
 /// A class's folder. Each file in it is replaced in one step, so being killed loses nothing.
@@ -41,6 +42,10 @@ class Store {
   void save() const;
   /// The student with this id, who is added if they are new.
   Student& student(const std::string& id);
+  /// Gives a student another id, unless somebody who has sent work has that one.
+  void rename(const std::string& id, const std::string& new_id);
+  /// The id that the student who had `id` has now; otherwise `id`.
+  [[nodiscard]] std::string current_id(const std::string& id) const;
   /// Keeps a copy of an answer's files, and returns their hash.
   [[nodiscard]] std::string keep_source(const std::map<std::string, std::string>& files) const;
 
@@ -60,11 +65,15 @@ class Store {
 
   std::map<std::string, Student> students;  ///< By id.
   std::map<int, std::string> chapters;      ///< The titles of those that have been graded.
+  std::set<int> roster_chapters;            ///< Those that the roster was given with.
 
  private:
+  [[nodiscard]] Path results_folder(const std::string& id) const;
+
   Path folder_;
   std::string secret_;
   std::set<std::string> pseudonyms_;
+  std::map<std::string, std::string> renamed_;
 };
 
 /// The format of `class.json` and of results.

@@ -127,7 +127,8 @@ std::string folded(std::string_view text) {
 
 std::optional<double> number_in(std::string_view cell) {
   std::string text(trim(cell));
-  if (text.find_first_not_of("0123456789.,-") != std::string::npos) return {};
+  if (text.find_first_not_of("0123456789.,-+eE") != std::string::npos || text.starts_with('+'))
+    return {};
   std::replace(text.begin(), text.end(), ',', '.');
   char* end = nullptr;
   const double number = std::strtod(text.c_str(), &end);

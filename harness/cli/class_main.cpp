@@ -20,9 +20,13 @@ Course this_course() {
   return Course::locate(std::filesystem::current_path(), WARPWISE_SOURCE_FOLDER);
 }
 
+// Inconclusive if running again might give somebody a score.
 Status status_of(const Gradebook& book) {
-  const auto is_scored = [](const Grade& grade) { return grade.score.has_value(); };
-  return std::all_of(book.grades.begin(), book.grades.end(), is_scored) ? kPassed : kInconclusive;
+  const auto is_open = [&](const Grade& grade) {
+    return !grade.score &&
+           !book.store.students.at(grade.id).submissions.at(grade.chapter).source.empty();
+  };
+  return std::any_of(book.grades.begin(), book.grades.end(), is_open) ? kInconclusive : kPassed;
 }
 
 Status run_grade(const GradingOptions& options) {
@@ -66,8 +70,11 @@ void export_each(const ExportArguments& arguments, const Gradebook& book) {
     const auto is_open = [&, &id = id](const Grade& grade) {
       return grade.id == id && !grade.score;
     };
-    if (std::none_of(book.grades.begin(), book.grades.end(), is_open))
+    if (std::none_of(book.grades.begin(), book.grades.end(), is_open)) {
       update_file(file, write(book, id));
+    } else {
+      std::filesystem::remove(file);
+    }
   }
   fmt::print(stderr, "There is a file for each student in {}\n", display_path(folder));
 }

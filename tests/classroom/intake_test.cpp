@@ -117,7 +117,14 @@ TEST_F(Intake, OfACloneOnlyTheExercisesAndTheirHeadersAreUsed) {
   EXPECT_THAT(sent("ann-t").notes, IsEmpty());
   EXPECT_EQ(files_under(store.source_file(sent("ann-t").source).parent_path(), ".cuh").size(), 1U);
   EXPECT_THAT(source_of("bob"), HasSubstr("bob"));
-  EXPECT_THAT(sent("cat").notes, ElementsAre(HasSubstr("does not say which chapter")));
+  EXPECT_EQ(source_of("cat"), answer("which?"));
+
+  take(zip({{"dan/ch3.cu", answer("three")},
+            {"dan/ch5.cu", answer("five")},
+            {"eve/kernel.cu", answer("which?")}}),
+       {});
+  EXPECT_EQ(source_of("dan", 5), answer("five"));
+  EXPECT_THAT(sent("eve").notes, ElementsAre(HasSubstr("does not say which chapter")));
 }
 
 TEST_F(Intake, OneStudentsBadArchiveIsRefusedAndTheRestGoOn) {
@@ -139,6 +146,60 @@ TEST_F(Intake, OneStudentsBadArchiveIsRefusedAndTheRestGoOn) {
   EXPECT_THAT(complaint([&] { take(zip({{"/tmp/a.cu", ""}})); }), HasSubstr("leads out"));
 }
 
+TEST_F(Intake, AStudentIsFollowedFromOneMoodleAssignmentToTheNext) {
+  take(zip({{"Ann Test_41_assignsubmission_file/a.cu", answer("three")}}), 3,
+       "Identifier,Full name,Status\nParticipant 41,Ann Test,\n");
+  const Path result = store.result_file("41", 3, "ticket");
+  take(zip({{"Ann Test_77_assignsubmission_file/a.cu", answer("five")}}), 5);
+  take(zip({{"Ann Test_77_assignsubmission_file/a.cu", answer("five")}}), 5,
+       "Identifier,Full name,Status\nParticipant 77,Ann Test,\n");
+  EXPECT_EQ(store.students.size(), 1U);
+  EXPECT_EQ(source_of("77") + source_of("77", 5), answer("three") + answer("five"));
+  EXPECT_EQ(store.result_file("77", 3, "ticket"), result);
+  EXPECT_THAT(store.roster_chapters, ElementsAre(5));
+}
+
+TEST_F(Intake, ALateRosterClaimsEarlierWorkButNeverSomebodyElses) {
+  const Path sent = unzipped({{"hw-ada/a.cu", answer("ada")},
+                              {"hw-ann-lee/a.cu", answer("ann")},
+                              {"ada_2.cu", answer("x")}});
+  take(sent);
+  take(sent, 3, "id,login\n1,ada\n2,lee\n");
+  EXPECT_EQ(source_of("1"), answer("ada"));
+  EXPECT_THAT(store.students.at("1").earlier_ids, ElementsAre("hw-ada"));
+  EXPECT_TRUE(store.students.at("2").submissions.empty());
+  EXPECT_FALSE(store.students.at("hw-ann-lee").is_on_roster);
+}
+
+TEST_F(Intake, NamesThatOnlyLookLikeCanvassOrAChaptersAreStudents) {
+  take(unzipped({{"hw_3_1234.cu", answer("a")},
+                 {"cs_149_3_ben/x.cu", answer("b")},
+                 {"ch4ng.cu", answer("c")}}));
+  EXPECT_EQ(source_of("hw_3_1234") + source_of("cs_149_3_ben") + source_of("ch4ng"),
+            answer("a") + answer("b") + answer("c"));
+}
+
+TEST_F(Intake, ARenamedHeaderIsFoundInAWrappedDownload) {
+  take(unzipped({{"grades.csv", ""},
+                 {"all/a_1_1_rows.cuh", "old"},
+                 {"all/a_1_2_rows-1.cuh", "new"},
+                 {"all/a_1_3_exercise-1.cu", "#include \"rows.cuh\"\n" + answer("a")}}));
+  EXPECT_EQ(read_text(store.source_file(sent("1").source).parent_path() / "rows.cuh"), "new");
+}
+
+TEST_F(Intake, ALaterCopyOfTheCourseSpoilsNoEarlierChapter) {
+  const std::string three = "chapters/03-coalescing/exercise.cu";
+  const std::string five = "chapters/05-the-inner-loop/exercise.cu";
+  take(zip({{"a_1_1_x.cu", answer("a")}, {"b_2_2_x.cu", answer("b")}}));
+  take(zip({{"a_1_3_chapter5.zip",
+             packed({{three, read_text(course.chapter(3).starter)}, {five, answer("five")}})},
+            {"b_LATE_2_4_x.zip", packed({{three, answer("b")}, {five, answer("five")}})}}),
+       {});
+  EXPECT_EQ(source_of("1") + source_of("1", 5), answer("a") + answer("five"));
+  EXPECT_EQ(sent("2").days_late, 0);
+  EXPECT_EQ(sent("2", 5).days_late, 1);
+}
+
 TEST_F(Intake, ALaterDownloadLosesNothing) {
   take(zip({{"a_1_1_x.cu", answer("a")}, {"b_2_2_x.cu", answer("b")}}));
   const std::string pseudonym = store.students.at("1").pseudonym;
@@ -148,6 +209,7 @@ TEST_F(Intake, ALaterDownloadLosesNothing) {
   store = Store::open(store.folder());
   EXPECT_EQ(source_of("1") + source_of("1", 5) + source_of("2"),
             answer("a") + answer("five") + answer("b"));
+  EXPECT_THAT(sent("2").notes, testing::Contains(HasSubstr("earlier submission stands")));
   EXPECT_EQ(store.student("1").pseudonym, pseudonym);
 }
 

@@ -30,6 +30,7 @@ TEST(Roster, ReadsTheSameHoweverItWasSaved) {
   for (const std::string& text : std::vector<std::string>{
            "id,name\n7,\"Test, Zoë\"\n8,Made Up", latin1, as_utf16(latin1),
            "\uFEFFID;Name\r\n7;Test, Zoë\r\n\r\n;\r\n8;Made Up\r\n",
+           "id,name\n7,\"Test, Zoë\"\n8,Made Up\nTotal,\n```\n",
            "sep=;\nStudent_ID;Full Name\n7,0;Test, Zoë\n8,0;Made Up\n",
            "GPU course, spring\n\n Name \t Id \nTest, Zoë\t 7\nMade Up\t8\nMade Up\t8\n"}) {
     EXPECT_EQ(people_in(text), "7=Test, Zoë|8=Made Up|") << text;
@@ -70,9 +71,9 @@ TEST(Roster, FindsAStudentByLoginOrNameButNeverGuesses) {
       "id,name,email\n007,Ann "
       "Test,ann-t@example.org\n8,Twin,t@example.org\n9,Twin,u@example.org\n");
   const Directory directory(roster);
-  for (const char* label : {"7", "ANN-T", "hw-3-ann-t", "Test, Ann"})
-    EXPECT_EQ(directory.find_ending(label), &roster.students.front()) << label;
-  EXPECT_EQ(directory.find_ending("Twin"), nullptr);
+  for (const char* label : {"7", "ANN-T", "Test, Ann"})
+    EXPECT_EQ(directory.find(label), &roster.students.front()) << label;
+  EXPECT_EQ(directory.find("Twin"), nullptr);
   EXPECT_EQ(directory.find("0"), nullptr);
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 // Format 1 as it was released. It must open in every later version.
 constexpr const char* kClassFormat1 =
-    R"({"format": 1, "secret": "s", "chapters": [{"chapter": 3, "title": "Coalescing"}],
+    R"({"format": 1, "secret": "s", "roster_chapters": [3], "chapters": [{"chapter": 3, "title": "Coalescing"}],
   "students": [{"id": "id0", "name": "=Real Name", "pseudonym": "Calm Otter 10", "on_roster": true, "submissions": []}]})";
 constexpr const char* kResultFormat1 =
     R"({"format": 1, "chapter": 3, "graded_at": "2026-01-01T00:00:00Z", "fault": null,
@@ -102,10 +102,13 @@ TEST_F(Scores, GoIntoEachSystemsOwnForm) {
 
   const std::string canvas =
       "\xEF\xBB\xBFStudent;ID;Section;Chapter 13 (8);CUDA ch. 3 (9)\n;;;Manual Posting;\n"
-      "    Points Possible;;;1;40\nA;1;S;;@\nB;2;S;;EX\nC;3;S;;7\n";
+      "    Mögliche Punkte;;;1;40\nA;1;S;;@\nB;2;S;;EX\nC;3;S;;7\n";
   write_file(home() / "roster.csv", replaced(replaced(canvas, "@", ""), ";40", ";40,00"));
   EXPECT_EQ(export_canvas(Gradebook(home())),
             replaced(replaced(canvas, "@", "\"20,00\""), ";40", ";\"40,00\""));
+
+  write_file(home() / "roster.csv", "Student,ID,Section,Chapter 2 (8)\nA,1,S,7\n");
+  EXPECT_THAT(complaint([&] { export_canvas(Gradebook(home())); }), HasSubstr("which column"));
 
   const std::string moodle =
       "Kennung,Name,Mail,Status,Bewertung,Bestwertung,Offen\nTeilnehmer/in1,A,a,ok,@,100.00,Ja\n";

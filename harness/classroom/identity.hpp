@@ -1,0 +1,17 @@
+/// @file
+/// Works out which student each sender is.
+#pragma once
+
+#include "classroom/roster.hpp"
+#include "classroom/senders.hpp"
+#include "classroom/store.hpp"
+
+namespace warpwise::classroom {
+
+/// The senders by their ids in `store`. A student whom it knows by an older id is given the new one
+/// first: Moodle has other ids for each assignment, and a roster may come after the first download.
+/// `roster` may be null. Doubts are added to `notes`.
+std::map<std::string, Sender> identify(const std::vector<Sender>& senders, const Roster* roster,
+                                       Store& store, std::vector<std::string>& notes);
+
+}  // namespace warpwise::classroom
