@@ -43,9 +43,9 @@ __global__ void refills_too_soon(const int* x, int* out) {
   __shared__ int tile[64];
   tile[threadIdx.x] = -1;
   __syncthreads();
-  if (threadIdx.x == 0) out[blockIdx.x] = tile[63];
+  if (threadIdx.x == 0) out[blockIdx.x] = tile[63];  // expect: race
   if (kFixed) __syncthreads();
-  __pipeline_memcpy_async(&tile[threadIdx.x], &x[threadIdx.x], 4);  // expect: race
+  __pipeline_memcpy_async(&tile[threadIdx.x], &x[threadIdx.x], 4);
 }
 
 int main() {
