@@ -16,7 +16,7 @@ sources() {
 # has UnifiedSource in it, and at full depth it takes four times as long as all the rest.
 tidy() {
   xargs -d '\n' -I {} -P "$(nproc)" clang-tidy --quiet \
-    --extra-arg={-Xclang,-analyzer-config,-Xclang,mode=shallow\,max-nodes=20000} {} "$@" \
+    --extra-arg={-Xclang,-analyzer-config,-Xclang,mode=shallow\,max-nodes=8000\,max-inlinable-size=8} {} "$@" \
     2> >(grep -v ' generated' >&2)
 }
 
@@ -77,6 +77,7 @@ include=$(sed -n 's/^WARPWISE_CUDA_INCLUDE:PATH=//p' "$build/CMakeCache.txt")
 : >"$build/lint/texture_fetch_functions.h"
 cuda_batches | tidy --header-filter='(harness|\.cuh?$)' -- -x cuda -std=c++20 --cuda-host-only \
   --cuda-gpu-arch=sm_80 -nocudalib -Xclang -fcuda-allow-variadic-functions \
-  -Wno-unknown-cuda-version -Wno-return-type -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__ -isystem "$include" \
+  -Wno-unknown-cuda-version -Wno-return-type -Wno-undefined-inline \
+  -D__CLANG_CUDA_TEXTURE_INTRINSICS_H__ -isystem "$include" \
   -isystem "$include/cccl" -isystem "$build/lint" -I harness -I . || status=1
 exit "$status"

@@ -2,7 +2,7 @@
 //
 //   clang++ -std=c++20 -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 //     -I harness tests/ptx/fuzz_parser.cpp harness/ptx/*.cpp harness/sim/*.cpp
-//     harness/sim/instructions/*.cpp -lfmt -o build/fuzz-parser
+//     harness/sim/instructions/*.cpp harness/support/text.cpp -lfmt -o build/fuzz-parser
 //   mkdir -p build/corpus && build/fuzz-parser -max_total_time=90 build/corpus tests/ptx/seeds
 #include <algorithm>
 
