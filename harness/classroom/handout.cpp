@@ -56,6 +56,18 @@ void compile_references(const Path& root, const std::vector<Chapter>& chapters, 
   }
 }
 
+// The lines of a listing that a page shows under the name `anchor`.
+std::string excerpt(const std::string& listing, const std::string& anchor) {
+  std::string shown;
+  bool is_open = false;
+  for (const std::string& line : split(listing, '\n')) {
+    is_open = is_open || line.ends_with("ANCHOR: " + anchor);
+    if (is_open) shown += line + '\n';
+    is_open = is_open && !line.ends_with("ANCHOR_END: " + anchor);
+  }
+  return shown;
+}
+
 void copy_book(const Path& root, const std::vector<Chapter>& chapters, const Path& out) {
   for (const char* part : {"docs", "book/book.toml", "book/style.css", "book/src/figures"})
     copy_part(root, out, part);
@@ -66,14 +78,20 @@ void copy_book(const Path& root, const std::vector<Chapter>& chapters, const Pat
     const std::string name = entry.path().filename();
     if (entry.path().extension() == ".md" && !leading_integer(name)) kept.insert(name);
   }
-  static const std::regex listing(R"(\{\{#include \.\./(listings/\w+\.cu))");
+  static const std::regex listing(R"(\{\{#include \.\./(listings/\w+\.cu)(?::([a-z_]+))?)");
+  std::map<Path, std::string> listings;
   for (const std::string& name : kept) {
     const std::string page = page_for_students(read_text(root / "book/src" / name), kept);
     write_file(out / "book/src" / name, page);
-    // The other listings are the book's experiments, which are answers too.
-    for (std::sregex_iterator used(page.begin(), page.end(), listing), end; used != end; ++used)
-      copy_part(root, out, Path("book") / used->str(1));
+    for (std::sregex_iterator used(page.begin(), page.end(), listing), end; used != end; ++used) {
+      // The book's experiments are answers too, so only what the page shows of them goes along.
+      const std::string text = read_text(root / "book" / used->str(1));
+      const bool is_answer = contains(text, "warpwise sweep");
+      std::string& copy = listings[out / "book" / used->str(1)];
+      copy = is_answer ? copy + excerpt(text, used->str(2)) : text;
+    }
   }
+  for (const auto& [file, text] : listings) update_file(file, text);
 }
 
 std::string readme_for(const std::set<int>& numbers) {

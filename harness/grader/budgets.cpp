@@ -131,6 +131,8 @@ std::vector<BudgetResult> judge_budget(const Budget& budget, const CallCounts& c
     std::string description = measure.description;
     if (counts.only_moves && description.ends_with("multiply"))
       description.replace(description.rfind(' ') + 1, std::string::npos, "element");
+    if (counts.only_moves && name == "max_work_ratio")
+      description = "elements stored for each one needed";
     results.push_back({limit->first, description, counts.shape, measure.value(counts),
                        limit->second, name.starts_with("min_"), counts.is_sampled(),
                        counts.is_cut_short()});
