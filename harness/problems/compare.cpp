@@ -72,7 +72,8 @@ class Comparison {
     std::size_t good_cols = cols_;
     while (good_rows > 0 && wrong_in_row[good_rows - 1] == cols_) --good_rows;
     while (good_cols > 0 && wrong_in_col[good_cols - 1] == rows_) --good_cols;
-    bool rest_is_right = good_rows > 0 && good_cols > 0;
+    if (good_rows == 0 || good_cols == 0) return {0, 0};
+    bool rest_is_right = true;
     for_each_wrong_cell([&](std::size_t cell) {
       if (cell / cols_ < good_rows && cell % cols_ < good_cols) rest_is_right = false;
     });
