@@ -1,16 +1,14 @@
 #include <fmt/format.h>
 
-#include <deque>
-#include <future>
 #include <set>
 
 #include "bench/bench.hpp"
 #include "bench/expectations.hpp"
 #include "bench/recorded.hpp"
+#include "bench/side_by_side.hpp"
 #include "grader/compile/compile.hpp"
 #include "grader/run/gpu_lock.hpp"
 #include "grader/sweep.hpp"
-#include "support/capacity.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -37,38 +35,41 @@ Json summary_of(const Json& result) {
   return entry;
 }
 
-// The checks compile side by side, and take turns on the card.
-Json repeat_check(const Warpwise& warpwise, int chapter, const std::string& which, int times) {
-  const std::size_t together = std::max(Capacity::here().cores * 2 / 3, 1U);
-  std::deque<std::future<Warpwise::Run>> running;
-  Json runs = Json::array();
-  for (int seed = 1; std::ssize(runs) < times;) {
-    for (; seed <= times && running.size() < together; ++seed) {
-      running.push_back(
-          std::async(std::launch::async, check_once, std::cref(warpwise), chapter, which, seed));
-    }
-    runs.push_back(summary_of(running.front().get().json));
-    running.pop_front();
-  }
-  return runs;
-}
+// One of a check's repeats.
+struct Repeat {
+  int chapter;
+  std::string which;
+  int seed;
+  Json summary;
+};
 
-void measure_chapter(const Warpwise& warpwise, const Chapter& chapter, const GpuPlan& plan,
-                     Json& figures) {
-  figures.update({{"chapter", chapter.id.number()},
-                  {"title", chapter.title},
-                  {"baseline", chapter.baseline_name}});
-  for (const std::string which : {"starter", "solution"}) {
-    const bool is_new = !figures.contains(which);  // the tables need both of its parts
-    if (plan.reports || is_new) {
-      const Warpwise::Run run = check_once(warpwise, chapter.id.number(), which, 1);
-      figures[which]["first"] = {
-          {"report", run.text}, {"speed", run.json["speed"]}, {"seconds", run.seconds}};
+// A report's check has the machine to itself, since its own time is measured too. The repeats
+// compile side by side, and take turns on the card.
+void check_chapters(const Course& course, const GpuPlan& plan, std::map<int, Json>& chapters) {
+  const Warpwise warpwise(course);
+  std::vector<Repeat> repeats;
+  for (const int number : plan.chapters) {
+    const Chapter chapter = course.chapter(number);
+    Json& figures = chapters[number];
+    figures.update(
+        {{"chapter", number}, {"title", chapter.title}, {"baseline", chapter.baseline_name}});
+    for (const std::string which : {"starter", "solution"}) {
+      const bool is_new = !figures.contains(which);  // the tables need both of its parts
+      if (plan.reports || is_new) {
+        const Warpwise::Run run = check_once(warpwise, number, which, 1);
+        figures[which]["first"] = {
+            {"report", run.text}, {"speed", run.json["speed"]}, {"seconds", run.seconds}};
+      }
+      if (!plan.repeats && !is_new) continue;
+      figures[which]["runs"] = Json::array();
+      for (int seed = 1; seed <= plan.times; ++seed) repeats.push_back({number, which, seed, {}});
     }
-    if (plan.repeats || is_new)
-      figures[which]["runs"] = repeat_check(warpwise, chapter.id.number(), which, plan.times);
+    fmt::print(stderr, "checked chapter {}\n", number);
   }
-  fmt::print("measured chapter {}\n", chapter.id.number());
+  side_by_side(repeats, [&](Repeat& one) {
+    one.summary = summary_of(check_once(warpwise, one.chapter, one.which, one.seed).json);
+  });
+  for (const Repeat& one : repeats) chapters[one.chapter][one.which]["runs"].push_back(one.summary);
 }
 
 Json run_experiment(const Warpwise& warpwise, int chapter, const Experiment& experiment) {
@@ -167,10 +168,9 @@ std::optional<Json> measure_on_gpu(const Course& course, const GpuPlan& plan, Js
 
   std::map<int, Json> chapters;
   for (const Json& chapter : recorded["chapters"]) chapters[chapter["chapter"]] = chapter;
-  for (const int number : plan.chapters) {
+  check_chapters(course, plan, chapters);
+  for (const int number : plan.experiments ? plan.chapters : std::vector<int>()) {
     const Chapter chapter = course.chapter(number);
-    measure_chapter(warpwise, chapter, plan, chapters[number]);
-    if (!plan.experiments) continue;
     for (const Experiment& experiment : expectations_of(chapter).experiments)
       recorded["sweeps"][experiment.name] = run_experiment(warpwise, number, experiment);
     if (number == 2) recorded["break_even"] = measure_break_even(course);

@@ -15,6 +15,7 @@ namespace warpwise::bench {
 namespace {
 
 constexpr Seconds kTimeout{3600};
+constexpr std::size_t kLargestResult = 64 << 20;  // a program's has its whole timeline
 
 std::string processor_name() {
   std::ifstream info("/proc/cpuinfo");
@@ -54,7 +55,8 @@ Warpwise::Run Warpwise::run(std::vector<std::string> arguments, bool with_json) 
   const double seconds = stopwatch.elapsed().count();
   if (finished.event != Child::Event::kEnded || finished.status.code == 2)
     throw UserError(finished.output);
-  return {with_json ? read_json_file(json_file, 1) : Json(), finished.output, seconds};
+  return {with_json ? read_json_file(json_file, 1, kLargestResult) : Json(), finished.output,
+          seconds};
 }
 
 Json describe_machine() {

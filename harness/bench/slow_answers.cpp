@@ -1,14 +1,11 @@
 // Checks that the corpus's slow answers are told which of their lines is to blame.
 #include <fmt/format.h>
 
-#include <atomic>
-#include <future>
-
 #include "bench/bench.hpp"
 #include "bench/corpus.hpp"
+#include "bench/side_by_side.hpp"
 #include "grader/check.hpp"
 #include "grader/judge/statistics.hpp"
-#include "support/capacity.hpp"
 #include "support/error.hpp"
 
 namespace warpwise::bench {
@@ -59,20 +56,13 @@ Json measure_slow_answers(const Course& course, Json recorded) {
   const Toolchain tools = Toolchain::for_programs_in(program_folder());
   const std::optional<Device> gpu = gpu_at_hand();
   std::vector<SlowAnswer> answers = slow_answers(course, gpu ? gpu->name : tools.card.name);
-  std::atomic<std::size_t> next = 0;
-  const auto check_the_rest = [&] {
-    for (std::size_t i = next++; i < answers.size(); i = next++) {
-      const Variant& variant = answers[i].entry.variant;
-      answers[i].result =
-          check(answers[i].chapter, tools,
-                {.file = variant.file, .seed = 1, .experiment = {.defines = variant.defines}});
-      show(answers[i]);
-    }
-  };
-  // The checks compile side by side, and take turns on a card.
-  std::vector<std::future<void>> workers(std::max(Capacity::here().cores * 2 / 3, 2U));
-  for (auto& worker : workers) worker = std::async(std::launch::async, check_the_rest);
-  for (auto& worker : workers) worker.get();
+  side_by_side(answers, [&](SlowAnswer& answer) {
+    const Variant& variant = answer.entry.variant;
+    answer.result =
+        check(answer.chapter, tools,
+              {.file = variant.file, .seed = 1, .experiment = {.defines = variant.defines}});
+    show(answer);
+  });
 
   const auto named = std::ranges::count_if(
       answers, [](const SlowAnswer& answer) { return first_at_a_line(answer.result) != nullptr; });

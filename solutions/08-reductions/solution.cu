@@ -12,6 +12,8 @@
 constexpr int kWarp = 32;
 constexpr int kThreads = THREADS;         // in a block
 constexpr int kMostBlocks = MOST_BLOCKS;  // enough to fill a large GPU several times over
+constexpr int kBatch = 8;                 // pairs that a thread asks for before it needs the first
+constexpr int kStretch = kBatch * kThreads;  // and that a block takes in one step
 constexpr unsigned kAllLanes = 0xffffffff;
 
 static_assert(kThreads % kWarp == 0, "a block must be a whole number of warps");
@@ -42,8 +44,12 @@ __device__ float block_sum(float value) {
 __global__ void dot_kernel(const float* x, const float* y, float* result, int n) {
   // The index is unsigned, because its last step may pass the largest int.
   float sum = 0;
-  for (unsigned i = blockIdx.x * kThreads + threadIdx.x; i < n; i += gridDim.x * kThreads) {
-    sum += x[i] * y[i];
+  for (unsigned first = blockIdx.x * kStretch; first < n; first += gridDim.x * kStretch) {
+#pragma unroll
+    for (int step = 0; step < kBatch; ++step) {
+      const unsigned i = first + step * kThreads + threadIdx.x;
+      if (i < n) sum += x[i] * y[i];
+    }
   }
   sum = block_sum(sum);
   if (threadIdx.x == 0) atomicAdd(result, sum);
@@ -51,6 +57,6 @@ __global__ void dot_kernel(const float* x, const float* y, float* result, int n)
 
 void dot(const float* x, const float* y, float* result, int n) {
   cudaMemsetAsync(result, 0, sizeof(float));  // the kernel only adds to it
-  const int blocks = std::min(ceil_div(n, kThreads), kMostBlocks);
+  const int blocks = std::min(ceil_div(n, kStretch), kMostBlocks);
   dot_kernel<<<blocks, kThreads>>>(x, y, result, n);
 }

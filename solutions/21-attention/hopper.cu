@@ -116,7 +116,17 @@ __device__ void hide_the_future(Sums& scores, int row) {
   }
 }
 
-// A warp takes its rows through all the tiles of k and v.
+// The two warpgroups take turns to start their products. So while one weighs its scores, the tensor
+// cores have the other's. Barrier 1 + g is warpgroup g's turn: barrier 0 is __syncthreads's.
+__device__ void wait_for_turn(int group) {
+  asm volatile("bar.sync %0, %1;" ::"r"(1 + group), "n"(kConsumers * kWarp) : "memory");
+}
+__device__ void pass_turn(int group) {
+  asm volatile("bar.arrive %0, %1;" ::"r"(2 - group), "n"(kConsumers * kWarp) : "memory");
+}
+
+// A warp takes its rows through all the tiles of k and v. The one on the diagonal comes first, so
+// that the loop has no mask.
 __device__ void consume(Shared& shared, int warp, Bf16* out, int tiles, int rows_left) {
   const int lane = threadIdx.x % kWarp;
   const int row = warp * kWarpRows + lane / 4;  // and the one 8 further down
@@ -128,17 +138,20 @@ __device__ void consume(Shared& shared, int warp, Bf16* out, int tiles, int rows
   start_scores(scores, shared, warp, 0);
   wait_for_wgmmas<0>(scores);
   shared.k.release(0);
-  if (tiles == 1) hide_the_future(scores, row);
+  hide_the_future(scores, row);
   softmax.weigh(scores);
   round_weights(weights, scores);
 
   // The tensor cores add one tile's values while the other units weigh the next tile's scores.
+  const int group = warp / kWarpgroup;
+  if (group == 1 && tiles > 1) pass_turn(group);
   for (int t = 1; t < tiles; ++t) {
+    wait_for_turn(group);
     start_scores(scores, shared, warp, t);
     start_values(sums, weights, shared, t - 1);
+    if (group == 0 || t < tiles - 1) pass_turn(group);
     wait_for_wgmmas<1>(scores);
     shared.k.release(t);
-    if (t == tiles - 1) hide_the_future(scores, row);
     softmax.weigh(scores);
     wait_for_wgmmas<0>(sums);
     shared.v.release(t - 1);
@@ -195,8 +208,8 @@ __global__ void __launch_bounds__(kThreads, 1)
     if (warp > kConsumers || !elect_one()) return;
     load_tile(shared.q, q, top, shared.q_full);
     for (int t = 0; t < tiles; ++t) {
-      refill(shared.k, t, k, head * length + t * kRows);
-      refill(shared.v, t, v, head * length + t * kRows);
+      refill(shared.k, t, k, top - t * kRows);
+      refill(shared.v, t, v, top - t * kRows);
     }
   }
 }

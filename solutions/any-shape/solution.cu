@@ -51,7 +51,7 @@ void sgemm(const float* a, const float* b, float* c, int m, int n, int k) {
   const auto consider = [&]<class T>(T, int together, double rate) {
     constexpr int kStartAndEnd = 48;  // a block's first loads and last stores, in steps along k
     constexpr double kSecondLaunch = 5000;
-    constexpr double kCacheBytes = 1500;  // in a cycle, for partial sums that go out and back
+    constexpr double kCacheBytes = 2500;  // in a cycle, for partial sums that go out and back
     const int tiles = T::tiles(m, n);
     const int most = std::min(k / kLeastDepth, 4 * together * multiprocessors / tiles);
     for (int wanted = 1; wanted <= std::max(most, 1); ++wanted) {
@@ -69,8 +69,9 @@ void sgemm(const float* a, const float* b, float* c, int m, int n, int k) {
       launcher = launch<T>;
     }
   };
-  consider(Tiling<128, 256, 8, 16>{}, 1, 110);
-  consider(Tiling<64, 128, 8, 8>{}, 2, 100);
-  consider(Tiling<16, 256, 4, 8>{}, 4, 75);
+  consider(Tiling<128, 256, 8, 16>{}, 1, 114);
+  consider(Tiling<64, 128, 8, 8>{}, 2, 103);
+  consider(Tiling<64, 64, 4, 8>{}, 4, 92);
+  consider(Tiling<16, 256, 4, 8>{}, 4, 85);
   launcher(a, b, c, m, n, k, best_depth);
 }

@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <atomic>
-#include <future>
 
 #include "bench/bench.hpp"
 #include "bench/expectations.hpp"
 #include "bench/mutation/mutants.hpp"
+#include "bench/side_by_side.hpp"
 #include "report/finding_kinds.hpp"
 #include "support/capacity.hpp"
 #include "support/error.hpp"
@@ -57,24 +56,18 @@ Json result_of(const Trial& trial, const Course& course, const Options& options)
 }
 
 void check_all(std::vector<Trial>& trials, const Course& course, const Options& options) {
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t i = next++; i < trials.size(); i = next++) {
-      Trial& trial = trials[i];
-      const Json result = result_of(trial, course, options);
-      trial.verdict = result.at("verdict");
-      if (!result.at("findings").empty()) trial.finding = result.at("findings").front();
-      fmt::print("{:<13} {:<14} {}\n", trial.verdict, trial.mutant.kind, trial.name());
-      if (options.keep.empty()) continue;
-      const std::string stem =
-          fmt::format("{}-{}-line{}-{}", trial.chapter, i, trial.mutant.line, trial.verdict);
-      write_file(Path(options.keep) / (stem + ".cu"), trial.mutant.text);
-      write_file(Path(options.keep) / (stem + ".json"), result.dump(2));
-    }
+  const auto check = [&](Trial& trial) {
+    const Json result = result_of(trial, course, options);
+    trial.verdict = result.at("verdict");
+    if (!result.at("findings").empty()) trial.finding = result.at("findings").front();
+    fmt::print("{:<13} {:<14} {}\n", trial.verdict, trial.mutant.kind, trial.name());
+    if (options.keep.empty()) return;
+    const std::string stem = fmt::format("{}-{}-line{}-{}", trial.chapter, &trial - trials.data(),
+                                         trial.mutant.line, trial.verdict);
+    write_file(Path(options.keep) / (stem + ".cu"), trial.mutant.text);
+    write_file(Path(options.keep) / (stem + ".json"), result.dump(2));
   };
-  std::vector<std::future<void>> workers(Capacity::here().jobs(kGibibyte));
-  for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
-  for (std::future<void>& worker : workers) worker.get();
+  bench::side_by_side(trials, check, Capacity::here().jobs(kGibibyte));
 }
 
 // How near to the change the first finding is, for the mutants that `counts` picks.
