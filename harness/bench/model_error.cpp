@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "bench/side_by_side.hpp"
 #include "course/cards.hpp"
 #include "grader/compile/cache.hpp"
 #include "grader/judge/prediction.hpp"
@@ -84,9 +85,12 @@ Json measure_model(const Course& course) {
   for (const auto& [name, file] : card_files(course.root())) {
     tools.card = load_card(file);
     if (!recorded.at("cards").contains(tools.card.name)) continue;
+    std::vector<std::pair<CorpusChapter, std::vector<Replay>>> chapters;
+    for (const CorpusChapter& chapter : load_corpus(course)) chapters.push_back({chapter, {}});
+    side_by_side(chapters,
+                 [&](auto& one) { one.second = replay_chapter(one.first, tools, recorded); });
     std::vector<Replay> replays;
-    for (const CorpusChapter& chapter : load_corpus(course))
-      std::ranges::move(replay_chapter(chapter, tools, recorded), std::back_inserter(replays));
+    for (auto& [chapter, its] : chapters) std::ranges::move(its, std::back_inserter(replays));
     for (const Part part : {Part::kTuned, Part::kSetAside, Part::kStudents}) {
       const char* key = kCorpusParts.at(static_cast<std::size_t>(part)).first;
       const Score found = score(replays, part);

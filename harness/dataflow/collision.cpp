@@ -1,5 +1,6 @@
 #include "dataflow/collision.hpp"
 
+#include <bit>
 #include <set>
 
 #include "sampling/global_accesses.hpp"
@@ -74,9 +75,21 @@ bool reads_index(const sim::Op& op, bool of_block) {
   });
 }
 
+// 8 or 16 if it cuts a number down to a `char` or a `short`, and otherwise 0.
+int bits_kept_by(const Computed& result) {
+  const sim::Op& op = *result.op;
+  for (const int bits : {8, 16}) {
+    const std::string width = std::to_string(bits);
+    if (op.is("and") ? static_cast<int>(std::bit_width(result.operands[1])) == bits
+                     : op.is("cvt") && (op.origin->has("s" + width) || op.origin->has("u" + width)))
+      return bits;
+  }
+  return 0;
+}
+
 }  // namespace
 
-std::optional<ptx::SourceLine> line_of_collision(const Graph& graph, const Collision& collision) {
+std::optional<Meeting> where_indices_meet(const Graph& graph, const Collision& collision) {
   sim::Launch launch = graph.launches[collision.first.thread.launch];
   launch.detail = sim::Detail::kAddresses;
   launch.limits.block = kLongestComparedBlock;
@@ -89,7 +102,7 @@ std::optional<ptx::SourceLine> line_of_collision(const Graph& graph, const Colli
   }
   const auto& [first, second] = histories;
   // If the two never differ, the index leaves out what tells them apart.
-  std::optional<ptx::SourceLine> takes_index;
+  std::optional<Meeting> takes_index;
   std::set<std::pair<std::size_t, std::size_t>> seen;
   for (std::vector open = {std::pair(first.address.value_or(kNoResult),
                                      second.address.value_or(kNoResult))};
@@ -101,10 +114,18 @@ std::optional<ptx::SourceLine> line_of_collision(const Graph& graph, const Colli
       continue;
     const Computed& one = first.results[in_first];
     const Computed& other = second.results[in_second];
+    // The compiler gives a narrowing whatever line comes next, so the line before it is named.
+    if (const int bits = bits_kept_by(one);
+        bits > 0 && one.op == other.op && one.from[0] != kNoResult &&
+        one.operands[0] != other.operands[0] &&
+        (one.operands[0] ^ other.operands[0]) % (1U << bits) == 0)
+      return Meeting{
+          first.results[one.from[0]].op->line, bits, {one.operands[0], other.operands[0]}};
     // With different instructions, one of the two has been round a loop.
     if (one.op != other.op || one.operands != other.operands)
-      return std::max(one.op, other.op)->line;
-    if (reads_index(*one.op, first.thread.block != second.thread.block)) takes_index = one.op->line;
+      return Meeting{std::max(one.op, other.op)->line};
+    if (reads_index(*one.op, first.thread.block != second.thread.block))
+      takes_index = Meeting{one.op->line};
     for (std::size_t i = 0; i < one.from.size(); ++i) open.emplace_back(one.from[i], other.from[i]);
   }
   return takes_index;

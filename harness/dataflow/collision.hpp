@@ -14,8 +14,16 @@ struct Collision {
   Visit second{};       ///< The other.
 };
 
+/// Where two threads' indices become the same.
+struct Meeting {
+  ptx::SourceLine line{};  ///< The first that gives both the same number.
+  /// 8 or 16, if `line` gives them different `values`, and only so many bits of those are kept.
+  int bits_kept = 0;
+  std::array<std::uint64_t, 2> values{};  ///< See there.
+};
+
 /// Runs their blocks again, and compares the arithmetic of their addresses from its end backwards.
-/// Returns the line that first gives both the same number; nothing if that cannot be told.
-std::optional<ptx::SourceLine> line_of_collision(const Graph& graph, const Collision& collision);
+/// Returns nothing if that shows nothing.
+std::optional<Meeting> where_indices_meet(const Graph& graph, const Collision& collision);
 
 }  // namespace warpwise::dataflow

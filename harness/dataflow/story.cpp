@@ -70,14 +70,27 @@ void Story::blame(const Visit& visit, std::string advice) {
 }
 
 bool Story::tell_collision(const Collision& collision, const char* deed) {
-  const std::optional<ptx::SourceLine> line = line_of_collision(graph_, collision);
-  if (!line) return false;
-  const Visit cause{collision.first.thread, *line};
-  say(fmt::format("{} and {} both {} {} on line {}: from line {} on, they have the same index.",
-                  name_of(graph_, collision.first.thread), name_of(graph_, collision.second.thread),
-                  deed, name_of(graph_, collision.element), mention(collision.second),
-                  mention(cause)));
-  blame(cause, "Work this line out for both threads. Each needs elements of its own.");
+  const std::optional<Meeting> meeting = where_indices_meet(graph_, collision);
+  if (!meeting) return false;
+  const Visit cause{collision.first.thread, meeting->line};
+  const std::string both =
+      fmt::format("{} and {} both {} {} on line {}", name_of(graph_, collision.first.thread),
+                  name_of(graph_, collision.second.thread), deed,
+                  name_of(graph_, collision.element), mention(collision.second));
+  if (meeting->bits_kept == 0) {
+    say(fmt::format("{}: as compiled, from line {} on they have the same index.", both,
+                    mention(cause)));
+    blame(cause,
+          fmt::format(
+              "Work out the index on line {} for both threads. Each needs elements of its own.",
+              collision.second.line.line));
+    return true;
+  }
+  say(fmt::format(
+      "{}. Line {} gives them {} and {}, but only {} bits of that are kept, so they have the same "
+      "index.",
+      both, mention(cause), meeting->values[0], meeting->values[1], meeting->bits_kept));
+  blame(cause, "Look for a type that is too narrow, or a `%` or `&` that cuts this value.");
   return true;
 }
 

@@ -57,10 +57,13 @@ std::optional<Visit> reader_of(const Graph& graph, std::uint32_t launch, ptx::Sp
 }
 
 // With `=` for `+=`, the compiler leaves out all the trips of a loop but its last.
-std::string unless_a_sum(const Trail& trail, const char* advice) {
-  return std::string(advice) + (trail.terms().size() <= 1 && trail.needs().required.size() > 1
-                                    ? " If it should add to a sum, does it say `+=`?"
-                                    : "");
+std::string unless_a_sum(const Graph& graph, const Trail& trail, const char* advice) {
+  const bool adds = std::ranges::any_of(
+      trail.nodes(), [&](Id id) { return graph.nodes[id].kind == Node::Kind::kMultiplyAdd; });
+  return std::string(advice) +
+         (!adds && trail.terms().size() <= 1 && trail.needs().required.size() > 1
+              ? " If it should add to a sum, does it say `+=`?"
+              : "");
 }
 
 }  // namespace
@@ -240,9 +243,10 @@ void Story::blame_loop_or_load(const Trail& trail, const Visit& load) {
     say(fmt::format("The cell is just one product, from line {}.",
                     mention(trail.terms().front().node)));
     return blame(trail.terms().front().node,
-                 unless_a_sum(trail, "Check the loop around this line."));
+                 unless_a_sum(graph_, trail, "Check the loop around this line."));
   }
-  blame(load, unless_a_sum(trail, "Check this line's index, and the tests and loops around it."));
+  blame(load,
+        unless_a_sum(graph_, trail, "Check this line's index, and the tests and loops around it."));
 }
 
 void Story::tell_left_in_memory(const Trail& trail, Id end) {
@@ -275,7 +279,7 @@ void Story::tell_left_in_memory(const Trail& trail, Id end) {
           : fmt::format("{}, but as compiled, line {} never reads it there for this cell.", puts,
                         mention(*reader)));
   blame(*reader,
-        unless_a_sum(trail, "Check this line's index, and the tests and loops around it."));
+        unless_a_sum(graph_, trail, "Check this line's index, and the tests and loops around it."));
 }
 
 // Another value that was made on the same line does reach the cell, and shows what should have

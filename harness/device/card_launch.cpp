@@ -133,7 +133,7 @@ void Card::run_launch(Stream& stream, Kernel& kernel, sim::Launch launch) {
     launch.skips_wgmma_sums = method_ == Method::kTime;
     if (races_)
       launch.tracking = has_streams_ ? sim::Tracking::kAllBytes : sim::Tracking::kHostBytes;
-    allow_for_a_short_first_block(kernel, launch);
+    fit_sample_to_grid(kernel, launch);
     Demand demand;
     sim::Outcome outcome = tracer                       ? run_traced(kernel, launch)
                            : shadow                     ? run_sample(kernel, launch)

@@ -9,10 +9,9 @@
 namespace warpwise::device {
 namespace {
 
-double work_beside(Kernel& kernel, const sim::Launch& launch,
-                   std::span<const sim::Assignment> sample) {
+const std::optional<sim::Program>& loops_of(Kernel& kernel, const sim::Launch& launch) {
   if (!kernel.loops) kernel.loops = sampling::slice_counted_loops(launch.program);
-  return *kernel.loops ? sampling::work_beside(launch, **kernel.loops, sample) : 1;
+  return *kernel.loops;
 }
 
 }  // namespace
@@ -21,7 +20,8 @@ void allow_for_uneven_work(Kernel& kernel, const sim::Launch& launch, timing::La
   if (trace.shares_a_queue || launch.grid_workspace != nullptr ||
       trace.sample.size() >= launch.clusters())
     return;
-  const double times = work_beside(kernel, launch, trace.sample);
+  const auto& loops = loops_of(kernel, launch);
+  const double times = loops ? sampling::work_beside(launch, *loops, trace.sample) : 1;
   if (times == 1) return;
   trace.mean_work *= times;
   // A very short block is all start and end, and cannot stand for the others.
@@ -31,11 +31,18 @@ void allow_for_uneven_work(Kernel& kernel, const sim::Launch& launch, timing::La
   if (!std::ranges::all_of(trace.blocks, is_short)) std::erase_if(trace.blocks, is_short);
 }
 
-void allow_for_a_short_first_block(Kernel& kernel, sim::Launch& launch) {
+void fit_sample_to_grid(Kernel& kernel, sim::Launch& launch) {
   constexpr std::uint64_t kManyClusters = 1024;
+  constexpr double kFewClusters = 8;
   if (launch.limits.whole > 0 || launch.clusters() < kManyClusters) return;
-  const double times = work_beside(kernel, launch, std::array{sim::Assignment{0, 1}});
-  if (times > 2) launch.limits.sample /= static_cast<std::uint64_t>(times);
+  const auto& loops = loops_of(kernel, launch);
+  const auto grid = loops ? sampling::find_uneven_grid(launch, *loops) : std::nullopt;
+  if (!grid) return;
+  if (kFewClusters * grid->mean > analysis::real(launch.limits.sample) &&
+      launch.program.polls.empty())
+    launch.limits.typical = grid->typical;
+  if (const double times = grid->mean / grid->first; times > 2)
+    launch.limits.sample /= static_cast<std::uint64_t>(times);
 }
 
 double time_on_bus(const sim::Launch& launch, const sim::Outcome& outcome) {

@@ -8,9 +8,9 @@
 
 namespace warpwise::device {
 
-/// Before a launch. A sample's size goes by the work of the first block, which must not make it
-/// huge.
-void allow_for_a_short_first_block(Kernel& kernel, sim::Launch& launch);
+/// Before a launch whose blocks may differ in length. If its sample can afford only a few, it gets
+/// a typical one. A sample's size goes by the work of the first block, which must not make it huge.
+void fit_sample_to_grid(Kernel& kernel, sim::Launch& launch);
 
 /// After it. Makes `trace` stand for the whole grid, if its blocks loop for different lengths.
 void allow_for_uneven_work(Kernel& kernel, const sim::Launch& launch, timing::LaunchTrace& trace);

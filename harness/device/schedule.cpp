@@ -70,8 +70,10 @@ double Schedule::add(Stream& stream, const Demand& demand) {
   double duration = demand.duration;
   if (demand.engine != Engine::kCompute) {
     const Engine other = demand.engine == Engine::kToCard ? Engine::kToHost : Engine::kToCard;
-    const double overlap = engines_free_.at(static_cast<std::size_t>(other)) - start;
-    duration += (timing::kBothWays - 1) * std::clamp(overlap, 0., duration);
+    double& other_free = engines_free_.at(static_cast<std::size_t>(other));
+    const double delay = (timing::kBothWays - 1) * std::clamp(other_free - start, 0., duration);
+    duration += delay;
+    other_free += delay;  // it is held up as much, whichever was queued first
   }
   // Work that fills only a part of the card does not hold up what other streams have.
   engine_free = (demand.share < 1 ? std::max(engine_free, now()) : start) + duration * demand.share;

@@ -58,11 +58,9 @@ class TripCounter final : public sim::Observer {
   double sum_ = 0;
 };
 
-}  // namespace
+using Work = std::map<std::uint64_t, double>;  // by cluster
 
-double work_beside(const sim::Launch& launch, const sim::Program& loops,
-                   std::span<const sim::Assignment> sample) {
-  if (launch.clusters() < kLeastCounted || sample.size() >= kMostCounted) return 1;
+Work work_of(const sim::Launch& launch, const sim::Program& loops, const sim::Choice& choice) {
   sim::Launch counters = launch.with_program(loops);
   counters.detail = sim::Detail::kAddresses;
   counters.limits = {.whole = kCountingWork,
@@ -70,17 +68,38 @@ double work_beside(const sim::Launch& launch, const sim::Program& loops,
                      .block = kCountingWork / kLeastCounted,
                      .threads = 1};
   const LoopLengths lengths = lengths_of_loops(launch.program);
-  const auto work_of = [&](const sim::Choice& choice) {
-    std::map<std::uint64_t, double> work;
-    ObserverPerCluster factory([&] { return std::make_unique<TripCounter>(lengths, work); });
-    const bool has_ended = sim::run_chosen(counters, factory, choice).faults.empty();
-    return has_ended ? work : decltype(work)();
-  };
+  Work work;
+  ObserverPerCluster factory([&] { return std::make_unique<TripCounter>(lengths, work); });
+  return sim::run_chosen(counters, factory, choice).faults.empty() ? work : Work();
+}
 
+bool is_close(double ratio) { return std::abs(ratio - 1) < kLeastDifference; }
+
+// Enough of the grid's clusters to stand for it, or none if they all have about `usual` work.
+Work work_if_uneven(const sim::Launch& launch, const sim::Program& loops, double usual) {
+  // Most grids are even, and a first look at a few blocks shows that.
+  const auto is_alike = [&](const auto& entry) { return is_close(entry.second / usual); };
+  if (std::ranges::all_of(work_of(launch, loops, scatter(launch.clusters(), 3)), is_alike))
+    return {};
+  Work work = work_of(launch, loops, scatter(launch.clusters(), kMostCounted));
+  return work.size() < kLeastCounted ? Work() : work;
+}
+
+double mean_of(const Work& work) {
+  double sum = 0;
+  for (const auto& [cluster, its] : work) sum += its;
+  return sum / static_cast<double>(work.size());
+}
+
+}  // namespace
+
+double work_beside(const sim::Launch& launch, const sim::Program& loops,
+                   std::span<const sim::Assignment> sample) {
+  if (launch.clusters() < kLeastCounted || sample.size() >= kMostCounted) return 1;
   sim::Choice sampled{.needed = sample.size()};
   for (const sim::Assignment& block : sample)
     sampled.clusters.push_back(launch.cluster_of(block.index));
-  const std::map<std::uint64_t, double> in_sample = work_of(sampled);
+  const Work in_sample = work_of(launch, loops, sampled);
   if (in_sample.size() < sample.size()) return 1;
   double sample_work = 0;
   double weight = 0;
@@ -88,20 +107,22 @@ double work_beside(const sim::Launch& launch, const sim::Program& loops,
     sample_work += in_sample.at(launch.cluster_of(block.index)) * static_cast<double>(block.weight);
     weight += static_cast<double>(block.weight);
   }
-
   if (sample_work == 0) return 1;
-  const auto ratio_of = [&](double work) { return work / (sample_work / weight); };
-  const auto is_close = [](double ratio) { return std::abs(ratio - 1) < kLeastDifference; };
-
-  // Most grids are even, and a first look at a few blocks shows that.
-  const auto is_alike = [&](const auto& entry) { return is_close(ratio_of(entry.second)); };
-  if (std::ranges::all_of(work_of(scatter(launch.clusters(), 3)), is_alike)) return 1;
-  const std::map<std::uint64_t, double> in_grid = work_of(scatter(launch.clusters(), kMostCounted));
-  if (in_grid.size() < kLeastCounted) return 1;
-  double grid_work = 0;
-  for (const auto& [cluster, work] : in_grid) grid_work += work;
-  const double ratio = ratio_of(grid_work / static_cast<double>(in_grid.size()));
+  const Work in_grid = work_if_uneven(launch, loops, sample_work / weight);
+  const double ratio = in_grid.empty() ? 1 : mean_of(in_grid) / (sample_work / weight);
   return is_close(ratio) ? 1 : ratio;
+}
+
+std::optional<UnevenGrid> find_uneven_grid(const sim::Launch& launch, const sim::Program& loops) {
+  const Work first = work_of(launch, loops, {.clusters = {0}, .needed = 1});
+  if (first.empty() || first.at(0) == 0) return {};
+  const Work in_grid = work_if_uneven(launch, loops, first.at(0));
+  if (in_grid.empty()) return {};
+  const double mean = mean_of(in_grid);
+  const auto [nearest, its_work] = *std::ranges::min_element(
+      in_grid, {}, [&](const auto& entry) { return std::abs(entry.second - mean); });
+  const bool is_typical = std::abs(its_work / mean - 1) < 2 * kLeastDifference;
+  return UnevenGrid{first.at(0), mean, is_typical ? nearest : 0};
 }
 
 }  // namespace warpwise::sampling

@@ -12,6 +12,7 @@ constexpr std::uint64_t kLargestSample = 1024;
 
 Assignment Batch::operator[](std::uint64_t position) const {
   if (chosen != nullptr) return {chosen[first + position], 1};
+  if (typical > 0) return {typical, covers};
   if (watched > 0) {
     const std::uint64_t length = covers / watched;
     const std::uint64_t in_longer = covers % watched * (length + 1);
@@ -53,7 +54,9 @@ Batch BlockPlan::next_of_grid(std::uint64_t work) {
       last_watched_ = handed_out_ + size;
       return {.first = first, .covers = left, .size = left, .watched = size};
     }
-    is_sampled_ = size < left;
+    is_sampled_ = size < left || limits_.typical > 0;
+    if (limits_.typical > 0)
+      return {.first = first, .covers = left, .size = 1, .typical = limits_.typical};
     return {.first = first, .covers = left, .size = size, .is_dense = may_wait_};
   }
   const std::uint64_t size = std::min(left, std::max<std::uint64_t>(last_.size * kGrowth, 1));

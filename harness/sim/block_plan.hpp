@@ -23,7 +23,8 @@ struct Batch {
   const std::uint64_t* chosen = nullptr;  ///< The list that the range is in, if not the grid.
   /// If all of the range runs and only a sample is watched: the size of that sample.
   std::uint64_t watched = 0;
-  bool is_dense = false;  ///< Whether the range's first blocks stand for its strata instead.
+  bool is_dense = false;      ///< Whether the range's first blocks stand for its strata instead.
+  std::uint64_t typical = 0;  ///< Unless it is 0, the one block that stands for the range.
 
   /// The block picked from stratum `position`. The weights add up to `covers`.
   Assignment operator[](std::uint64_t position) const;

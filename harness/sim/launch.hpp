@@ -18,6 +18,8 @@ struct Limits {
   /// If a sampled launch looks set to take no more than this, the blocks outside its sample run
   /// too, with no observer. Then its results are right.
   std::uint64_t finish = 0;
+  /// Unless it is 0, the one cluster that a sample has besides the first: one of average length.
+  std::uint64_t typical = 0;
 };
 
 /// What a launch is run for. The less that is, the sooner it ends.

@@ -64,6 +64,13 @@ class FirstLoads final : public sim::Observer, public sim::ObserverFactory {
                        : static_cast<double>(all.size()) /
                              static_cast<double>(std::set(all.begin(), all.end()).size());
   }
+  // The bytes between the lowest place and the highest.
+  [[nodiscard]] double spread(Array array) {
+    const std::vector<std::uint64_t>& all = seen_[array].places;
+    if (all.empty()) return INFINITY;
+    const auto [lowest, highest] = std::ranges::minmax(all);
+    return 64 * static_cast<double>(highest - lowest);
+  }
   // Whether each block started further on in the array than the one before.
   [[nodiscard]] bool only_advances(Array array) {
     const std::vector<std::uint64_t>& starts = seen_[array].starts;
@@ -99,6 +106,7 @@ class FirstLoads final : public sim::Observer, public sim::ObserverFactory {
 struct Footprint {
   double loaded = 0;
   double stored = 0;
+  double span = 0;             // from its first line to its last
   double asked = 0;            // by its lanes, with repeats
   double written_lines = 0;    // by the traced blocks, each counted once
   double lines_in_common = 0;  // the times that one of them wrote a line of another's
@@ -116,8 +124,13 @@ std::map<Array, Footprint> footprints_of(const LaunchTrace& trace) {
               weight * (step.amount > 0 ? step.amount : 128 * step.touches);
       }
     }
+    std::map<Array, std::pair<std::uint64_t, std::uint64_t>> ends;
     for (const Line& line : block.lines) {
       Footprint& footprint = footprints[line.array];
+      auto& [low, high] = ends.try_emplace(line.array, line.number, line.number).first->second;
+      low = std::min(low, line.number);
+      high = std::max(high, line.number);
+      footprint.span = std::max(footprint.span, 128 * static_cast<double>(high - low + 1));
       footprint.loaded += weight * bytes_moved_for(line.loaded);
       footprint.stored += weight * bytes_moved_for(line.stored);
       if (line.stored == 0) continue;
@@ -162,8 +175,10 @@ MemoryUse estimate_memory_use(const CardModel& card, const sim::Launch& launch,
   std::map<Array, double> in_wave;
   double working_set = 0;
   for (const auto& [array, footprint] : footprints) {
-    in_wave[array] = std::min(
-        size_of(array), footprint.loaded * static_cast<double>(wave) / first_wave.sharers(array));
+    // Blocks that start in different places still share their data, if those are close together.
+    in_wave[array] =
+        std::min({size_of(array), first_wave.spread(array) + footprint.span,
+                  footprint.loaded * static_cast<double>(wave) / first_wave.sharers(array)});
     working_set +=
         in_wave[array] + std::min(size_of(array), footprint.stored * static_cast<double>(wave));
   }

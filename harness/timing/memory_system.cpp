@@ -15,6 +15,15 @@ constexpr double kStoreQueue = 500;
 // much of the traffic is left when many read the same data.
 constexpr double kUnmerged = 0.85;
 
+// Device memory is quickest when a line and its twin are asked for together. One that comes this
+// many cycles late opens its page again, and costs so much more.
+constexpr double kTogether = 500;
+constexpr double kLateTwin = 1.2;
+
+// A line lies in one of L2's slices. When many blocks ask for the same line again and again, as
+// those do that clamp their rows, the whole card gets about this share of L2's rate.
+constexpr double kHotSlices = 1. / 18;
+
 unsigned count(unsigned sectors) { return static_cast<unsigned>(std::popcount(sectors)); }
 
 // Device memory moves pairs of sectors.
@@ -124,17 +133,27 @@ double MemorySystem::load(double now, const Request& request) {
     if (age >= l1_lines_ / 2 && !request.skips_l1) line.age = entered_++;
     const unsigned missing = touch.sectors & (request.skips_l1 ? 15U : ~unsigned{line.present});
     if (missing != 0) {
-      const double weight = use_in_l2(line, use.load_share) ? scattered_ : 1;
+      double weight = use_in_l2(line, use.load_share) ? scattered_ : 1;
+      const bool is_repeat = request.is_copy && line.ready > now && (missing & ~line.fetched) == 0;
       const double own =
           std::lerp(kUnmerged, 1., use.load_share) * (request.skips_l1 ? 1 : use.l1_share);
       line.ready = std::max(line.ready, from_l2(now, count(missing), own));
+      if (is_repeat && request.skips_l1 && use.load_share < kHotSlices * 2) {
+        const double cycles = sharers_ * count(missing) * card_.l2_load_sector / kHotSlices;
+        line.ready = std::max(line.ready, l2.serve(now, cycles, kDrift));
+      }
       const unsigned first =
           whole_pairs(missing) & ~unsigned{line.fetched} & ~unsigned{line.written};
       if (first != 0 && (use.cold > 0.999 || random() < use.cold)) {
+        const std::uint32_t twin = request.lines[touch.line].twin;
+        if (twin != kNone && request.cached[twin].fetched != 0 &&
+            now - request.cached[twin].asked > kTogether)
+          weight = std::max(weight, kLateTwin);
         const double fetched =
             from_memory(std::max(now, port_in.free), weight * count(first) * use.load_share);
         if (!is_behind(now, request, use)) line.ready = std::max(line.ready, fetched);
       }
+      if (first != 0) line.asked = static_cast<float>(now);
       line.fetched |= static_cast<std::uint8_t>(first);
       if (!request.skips_l1) line.present |= static_cast<std::uint8_t>(missing);
     }

@@ -26,6 +26,7 @@ struct Server {
 /// What the multiprocessor knows of one line of one resident block.
 struct CachedLine {
   double ready = 0;          ///< When its latest sectors arrive.
+  float asked = 0;           ///< When device memory was last asked for it.
   float last_use = 0;        ///< The bytes that had passed through L2 by its last use there.
   std::uint32_t age = 0;     ///< How many lines had entered L1 when it did.
   std::uint8_t present = 0;  ///< A bit for each sector that is there, unless it has been evicted.
@@ -37,9 +38,11 @@ struct CachedLine {
 struct Request {
   std::span<const Touch> touches;         ///< Its lines.
   std::vector<CachedLine>& cached;        ///< All of its block's.
+  std::span<const Line> lines;            ///< The same in its trace.
   std::span<const ArrayUse* const> uses;  ///< For each of them.
   unsigned bytes = 0;                     ///< What its lanes move.
   bool skips_l1 = false;                  ///< See Site.
+  bool is_copy = false;                   ///< Whether it is a `cp.async`.
   double phase = 0;                       ///< Differs from block to block.
 };
 

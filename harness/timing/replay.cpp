@@ -393,9 +393,11 @@ class Multiprocessor {
     const bool is_bulk = cost.code.unit == Unit::kBulkCopy;
     const Request request{std::span(block.touches).subspan(step.first_touch, lines),
                           warp.seat->cached,
+                          block.lines,
                           uses_[warp.seat->trace],
                           is_bulk ? ~0U : step.amount,
                           is_bulk || scenario_.code.sites[cost.site].skips_l1,
+                          cost.code.unit == Unit::kCopy,
                           warp.seat->phase};
     if (cost.code.unit == Unit::kAtomic) return memory_.atomic(now, request);
     if (cost.code.unit != Unit::kStore && !step.is_store) {

@@ -58,6 +58,7 @@ struct WarpTrace {
 struct Line {
   std::uint64_t number;          ///< Its address over 128.
   const sim::Allocation* array;  ///< What it is in.
+  std::uint32_t twin = kNone;    ///< The other half of its 256 bytes, if the block uses that too.
   std::uint8_t loaded = 0;       ///< A bit for each sector that was loaded.
   std::uint8_t stored = 0;       ///< The same for stores and atomics.
 };

@@ -87,6 +87,11 @@ void Tracer::on_block(sim::Block& block) {
   // In a cooperative launch each block has a tracer of its own, and most of those would go unused.
   if (block.launch().grid_workspace != nullptr)
     is_recording_ = index % (sim::volume(block.launch().grid) / kBlocksKept + 1) == 0;
+  // A typical block is to come, so the first would only mislead.
+  if (block.launch().limits.typical > 0) {
+    is_recording_ = index > 0;
+    has_seen_enough_ = is_alone_ && index == 0;
+  }
   if (!is_recording_) return;
   trace_ = {.rank = rank};
   trace_.warps.assign(block.warps().size(), {.means = std::vector<MeanPasses>(code_.sites.size())});
@@ -202,7 +207,14 @@ void Tracer::touch(std::uint64_t address, bool is_store) {
                                   ? recent.back().line
                                   : line_numbers_.try_emplace(address / 128, unseen).first->second;
   const bool is_new = entry == unseen;
-  if (is_new) trace_.lines.push_back({address / 128, block_->launch().memory.nearest(address)});
+  if (is_new) {
+    Line& line =
+        trace_.lines.emplace_back(Line{address / 128, block_->launch().memory.nearest(address)});
+    if (const auto twin = line_numbers_.find(line.number ^ 1); twin != line_numbers_.end()) {
+      line.twin = twin->second;
+      trace_.lines[twin->second].twin = entry;
+    }
+  }
   const auto sector = static_cast<std::uint8_t>(1U << address / 32 % 4);
   (is_store ? trace_.lines[entry].stored : trace_.lines[entry].loaded) |= sector;
   for (std::size_t i = is_new ? 0 : recent.size(); i-- > 0;) {

@@ -339,10 +339,11 @@ void launch(const Product& product, int each) {
 // An estimate in cycles. It need only be good enough to put the choices in order.
 template <class T>
 double estimate(const Product& product, int each) {
-  constexpr double kMultiplies = 2000;  // in a cycle, on one multiprocessor's tensor cores
-  constexpr double kLeastSlice = 220;   // each of a slice's wgmmas waits for the one before it
-  constexpr double kCacheBytes = 8500;  // in a cycle, from the L2 cache to all multiprocessors
-  constexpr double kNewBlock = 2500;    // its first loads and last stores, which nothing hides
+  constexpr double kMultiplies = 2000;   // in a cycle, on one multiprocessor's tensor cores
+  constexpr double kLeastSlice = 220;    // each of a slice's wgmmas waits for the one before it
+  constexpr double kCacheBytes = 8500;   // in a cycle, from the L2 cache to all multiprocessors
+  constexpr double kMemoryBytes = 1600;  // the same from device memory
+  constexpr double kNewBlock = 2500;     // its first loads and last stores, which nothing hides
   constexpr double kSecondLaunch = 8000;
 
   const int parts = ceil_div(product.slices(), each);
@@ -352,11 +353,13 @@ double estimate(const Product& product, int each) {
   const double bytes = lines * (std::min(T::kRows, product.m) + T::kShare) * kDepth * sizeof(Bf16);
   const double multiplying = T::kRows * T::kCols * kDepth / kMultiplies;
   const double loading = bytes * jobs / waves / kCacheBytes;
-  const double slice = std::max({multiplying, loading, kLeastSlice});
+  const double working = (waves * each + 2) * std::max({multiplying, loading, kLeastSlice});
+  const double fetching = 1.0 * (product.m + product.n) * product.k * sizeof(Bf16) / kMemoryBytes;
   // Each part's sums go out as floats and come back, both far below that rate.
   const double adding = 6.0 * sizeof(float) * parts * product.m * product.n / kCacheBytes;
-  return (waves * each + 2) * slice + (T::kCluster > 1 ? 1 : waves) * kNewBlock +
-         (parts > 1 ? kSecondLaunch + adding : 0);
+  // The shorter of working and fetching is mostly hidden behind the longer.
+  return std::max(working, fetching) + std::min(working, fetching) / 5 +
+         (T::kCluster > 1 ? 1 : waves) * kNewBlock + (parts > 1 ? kSecondLaunch + adding : 0);
 }
 
 void gemm_bf16(const __nv_bfloat16* a, const __nv_bfloat16* bt, __nv_bfloat16* c, int m, int n,
@@ -371,11 +374,13 @@ void gemm_bf16(const __nv_bfloat16* a, const __nv_bfloat16* bt, __nv_bfloat16* c
   void (*launcher)(const Product&, int) = nullptr;
   const auto consider = [&]<class T>(T) {
     // Either k stays whole, or it is cut into as many parts as one wave has room for.
-    const int room = T::kCluster > 1 ? 1 : std::max(product.multiprocessors / T::stacks(m, n), 1);
-    for (const int each : {product.slices(), ceil_div(product.slices(), room)}) {
+    const int room = T::kCluster > 1 ? 1 : product.multiprocessors / T::stacks(m, n);
+    // Each wave of small tiles would read all of a again, so only a thin a may have several.
+    if (room == 0 && m > 128) return;
+    if (T::kCluster == 1 && ceil_div(n, T::kCols) > 65535) return;  // a grid can be no higher
+    for (const int each : {product.slices(), ceil_div(product.slices(), std::max(room, 1))}) {
       const double cycles = estimate<T>(product, each);
-      // Larger tiles come first, and keep a near tie: they load less, and so draw less power.
-      if (cycles >= 0.97 * least) continue;
+      if (cycles >= least) continue;
       least = cycles;
       best_each = each;
       launcher = launch<T>;
@@ -383,11 +388,10 @@ void gemm_bf16(const __nv_bfloat16* a, const __nv_bfloat16* bt, __nv_bfloat16* c
   };
   consider(Tiling<128, 256, 2>{});
   consider(Tiling<128, 192, 2>{});
-  if (n <= 64 * 65535) {  // a grid can be no higher
-    consider(Tiling<128, 128, 1>{});
-    consider(Tiling<64, 192, 1>{});
-    consider(Tiling<64, 128, 1>{});
-    consider(Tiling<64, 64, 1>{});
-  }
+  consider(Tiling<128, 128, 1>{});
+  consider(Tiling<64, 192, 1>{});
+  consider(Tiling<128, 64, 1>{});
+  consider(Tiling<64, 128, 1>{});
+  consider(Tiling<64, 64, 1>{});
   launcher(product, best_each);
 }

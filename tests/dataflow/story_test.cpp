@@ -144,6 +144,12 @@ const std::vector<Mistake> kMistakes = {
      {{"lane = threadIdx.x", "lane = threadIdx.y"}},
      "",
      "they have the same index"},
+    {"a_corner_in_a_char",
+     7,
+     {512, 512},
+     {{"const int top", "const unsigned char top"}},
+     "char top",
+     "gives them 0 and 256, but only 8 bits of that are kept"},
     {"a_variance_from_squares",
      18,
      {1, 31},
@@ -189,6 +195,12 @@ auto has_finding(FindingKind kind, const std::string& words_on_its_line) {
   return testing::Contains(
       testing::AllOf(testing::Field(&Finding::kind, kind),
                      testing::Field(&Finding::source_line, HasSubstr(words_on_its_line))));
+}
+
+TEST(Story, ALineThatAddsIsNotAskedWhetherItDoes) {
+  EXPECT_THAT(
+      findings_on(6, {1, 1, 1}, {{"int i = 0; i < kTile", "int i = 1; i < kTile"}}).at(0).advice,
+      testing::AllOf(HasSubstr("loops around it"), testing::Not(HasSubstr("+="))));
 }
 
 TEST(Story, AFailingCheckAlsoSaysWhereANanWasMadeAndWhereASumStalled) {

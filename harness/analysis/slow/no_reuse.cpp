@@ -9,11 +9,13 @@ void detect_in_global_memory(const Evidence& evidence, SlowFindings& found) {
   constexpr double kManyTimes = 12;
   std::map<const sim::Allocation*, double> times_read;
   std::map<const sim::Allocation*, double> requests;
+  std::map<const sim::Allocation*, double> sectors;
   for (OpRef seen : evidence.ops) {
     if (seen.array == nullptr || seen.tally[kGlobalLoadRequests] == 0) continue;
     times_read[seen.array] +=
         real(seen.stats.lanes * seen.stats.example.bytes) / real(seen.array->size);
     requests[seen.array] += seen.count(kGlobalLoadRequests);
+    sectors[seen.array] += seen.sectors();
   }
   // A thread that loads from an array only once would still have to, to get at a tile.
   for (const auto& [array, count] : requests) {
@@ -30,20 +32,37 @@ void detect_in_global_memory(const Evidence& evidence, SlowFindings& found) {
   };
   const double share = evidence.sum(waste) / evidence.cycles.total();
   // A tiled kernel rereads its inputs too, but only to fill its tiles.
-  const double fills = evidence.sum([](OpRef seen) { return seen.count(kSharedStoreRequests); });
+  const double fills = evidence.sum([](OpRef seen) {
+    return seen.count(seen.op.role == sim::Role::kCopyFrom ? kGlobalLoadRequests
+                                                           : kSharedStoreRequests);
+  });
   const bool is_tiled = evidence.sum(waste) <= 4 * fills;
   if (share == 0 || (!evidence.is_too_slow && share < (is_tiled ? 0.2 : kLeastShare))) return;
-  OpRef at = evidence.most([&](OpRef seen) { return waste(seen) > 0 ? seen.sectors() : 0; });
+  const sim::Allocation* worst =
+      evidence.most([&](OpRef seen) { return waste(seen) > 0 ? seen.sectors() : 0; }).array;
+  // Tiles may cost more by loading a large array twice than a small one hundreds of times.
+  for (const auto& [array, count] : sectors) {
+    if (is_tiled && times_read[array] >= 2 && count > sectors[worst]) worst = array;
+  }
+  OpRef at = evidence.most([&](OpRef seen) {
+    return seen.array == worst && seen.tally[kGlobalLoadRequests] > 0 ? seen.sectors() : 0;
+  });
+  const bool copies_twice = at.op.role == sim::Role::kCopyFrom &&
+                            times_read[worst] * real(worst->size) > 1.5 * 32 * sectors[worst];
   found.push_back(
       {.kind = FindingKind::kNoReuse,
        .at = &at,
        .share = share,
        .message = fmt::format("Each element of {} is loaded from global memory about {} times.",
                               name_of(evidence, at), whole(times_read[at.array])),
-       .advice = is_tiled ? "Make the block's tile of the output larger, so that each value that "
-                            "it loads serves more cells."
-                          : "Let a block load a tile into shared memory once, and have its threads "
-                            "read it there.",
+       .advice = copies_twice ? "Many lanes of a warp copy the same bytes, as they do if rows past "
+                                "an edge are taken from the last row. Give those zeros, or make "
+                                "the tile no higher than the matrix."
+                 : is_tiled
+                     ? "Make the block's tile of the output larger, so that each value that "
+                       "it loads serves more cells."
+                     : "Let a block load a tile into shared memory once, and have its threads "
+                       "read it there.",
        .remedy = Remedy::kFewerGlobalLoads,
        .is_general = true});
 }

@@ -197,7 +197,7 @@ TEST(Simulator, BlocksOfUnequalLengthsArePredictedAlikeInEitherOrder) {
   const SweepTable table = predict_variants(
       chapter, tools(), {{chapter.solution}, {write_in(folder, "other.cu", shortest_first)}});
   // The first block has twice the mean work in one, and a sixteenth of it in the other.
-  EXPECT_NEAR(table.rows[0].cells[0].ms.value() / table.rows[1].cells[0].ms.value(), 1, 0.25);
+  EXPECT_NEAR(table.rows[0].cells[0].ms.value() / table.rows[1].cells[0].ms.value(), 1, 0.05);
 }
 
 TEST(Simulator, ACallThatIsSlowAsAWholeIsToldSo) {
