@@ -233,8 +233,13 @@ Places resolve_each_lane(const Op& op, Warp& warp, Mask mask, Access::Kind kind,
 }  // namespace
 
 void track_global(Warp& warp, Allocation& allocation, Access& access, Mask lanes) {
-  const Block& block = warp.block();
+  Block& block = warp.block();
   const bool writes = access.kind != Access::Kind::kLoad;
+  // Storing goes a lane at a time, and so does noting which bytes were used.
+  const bool notes_bytes =
+      block.launch().tracking == Tracking::kAllBytes || allocation.is_on_host();
+  block.add_extra_work(count_lanes(lanes) * ((writes ? 4U : 0U) + (notes_bytes ? 2U : 0U)) /
+                       kLanes);
   if (writes) allocation.lose_uniformity();
   if (block.launch().tracking != Tracking::kNone) block.footprint().note(allocation, access, lanes);
   if (block.launch().detail >= Detail::kValues) return;
@@ -245,6 +250,11 @@ void track_global(Warp& warp, Allocation& allocation, Access& access, Mask lanes
                     static_cast<std::uint32_t>(first_thread), writes);
   }
   if (allocation.written(allocation.address) == nullptr) return;
+  if (!writes && block.observers().empty()) return;  // only an observer asks what was unwritten
+  if (access.kind == Access::Kind::kStore && lanes == kAllLanes && is_one_run(access)) {
+    std::memset(allocation.written(access.addresses[0]), 1, std::size_t{kLanes} * access.bytes);
+    return;
+  }
   for_lanes(lanes, [&](unsigned lane) {
     std::byte* marks = allocation.written(access.addresses[lane]);
     // One written byte will do: a struct's padding is often copied along with it.

@@ -94,12 +94,15 @@ void Block::release_if_complete(Barrier& barrier) {
   for (Observer* observer : observers()) observer->on_barrier(barrier.arrivals);
   Values votes{barrier.true_votes, 0, 0, 0};
   std::uint64_t skipped = 0;  // they all wait for the one that has slept longest
+  std::uint64_t steps = 0;    // and for the one that has had most to do
   for (const Arrival& arrival : barrier.arrivals) {
     votes.b += count_lanes(arrival.lanes);
     skipped = std::max(skipped, warps_[arrival.warp].skipped_cycles);
+    steps = std::max(steps, warps_[arrival.warp].clock_steps);
   }
   for (const auto& [index, lanes, op] : barrier.arrivals) {
     warps_[index].skipped_cycles = skipped;
+    warps_[index].clock_steps = steps;
     if (op->scalar) warps_[index].registers().fill(op->results[0], op->scalar(votes), lanes);
     if (op->role != Role::kArriveOnly) warps_[index].wake(lanes);
   }

@@ -72,6 +72,10 @@ class Block {
   [[nodiscard]] std::uint64_t work() const { return total_work_ - work_before_; }
   /// The instructions of all blocks so far.
   [[nodiscard]] std::uint64_t total_work() const { return total_work_; }
+  /// Notes that an instruction took the host as long as so many more would have.
+  void add_extra_work(std::uint64_t instructions) { extra_work_ += instructions; }
+  /// The sum of that, for all blocks so far.
+  [[nodiscard]] std::uint64_t extra_work() const { return extra_work_; }
 
   /// The most Warp::skipped_cycles of any of its warps.
   [[nodiscard]] std::uint64_t skipped_cycles() const;
@@ -112,6 +116,7 @@ class Block {
   Assignment assignment_{};
   std::uint64_t total_work_ = 0;
   std::uint64_t work_before_ = 0;
+  std::uint64_t extra_work_ = 0;
   std::vector<Fault> faults_;
   std::map<const Op*, std::set<FindingKind>> reported_;
   std::map<std::uint64_t, std::string> printed_;

@@ -67,6 +67,13 @@ std::uint64_t Cluster::total_work() const {
   return total;
 }
 
+std::uint64_t Cluster::weighed_work() const {
+  std::uint64_t total = total_work();
+  for (const Block& block : blocks_)
+    total += block.launch().limits.weighs_work ? block.extra_work() : 0;
+  return total;
+}
+
 std::pair<Block&, std::uint32_t> Cluster::locate(const Op& op, const Warp& warp,
                                                  std::uint64_t address) {
   if (address >> 32 == kSharedWindow >> 32) address -= kSharedWindow;

@@ -28,6 +28,8 @@ class Cluster {
   [[nodiscard]] const std::deque<Block>& blocks() const { return blocks_; }
   /// The instructions of all clusters so far.
   [[nodiscard]] std::uint64_t total_work() const;
+  /// The same, with Block::extra_work() if Limits::weighs_work asks for that.
+  [[nodiscard]] std::uint64_t weighed_work() const;
   /// The block and the place that an address in shared memory means to `warp`. Throws a Fault if
   /// there is no such block, or no longer.
   std::pair<Block&, std::uint32_t> locate(const Op& op, const Warp& warp, std::uint64_t address);

@@ -16,6 +16,7 @@ using ptx::Space;
 
 void run_scalar(const Op& op, Warp& warp, Mask mask) {
   Registers& registers = warp.registers();
+  warp.block().add_extra_work(count_lanes(mask) / 8);  // a call for each lane
   // Most conversions are like this, and need not ask for each lane what kind of operands they have.
   const auto is_word = [](Slot slot) { return slot.width == Slot::Width::k32; };
   if (is_word(op.results[0]) && is_word(op.sources[0]) && !op.sources[2] && !op.sources[3] &&

@@ -39,6 +39,18 @@ struct Format {
   }
 };
 
+/// The value of the half in the low 16 of `bits`. It has no branch, so a loop of it vectorises.
+inline float widen_half(std::uint32_t bits) {
+  const std::uint32_t magnitude = bits & 0x7FFF;
+  // The exponent's bias grows by 112, or by twice that for infinity and NaN.
+  const std::uint32_t normal = (magnitude << 13) + (magnitude >= 0x7C00 ? 224U << 23 : 112U << 23);
+  const auto subnormal = std::bit_cast<std::uint32_t>(
+      static_cast<float>(static_cast<std::int32_t>(magnitude)) * 0x1p-24F);
+  const std::uint32_t is_subnormal = 0 - std::uint32_t{magnitude < 0x400};
+  return std::bit_cast<float>((subnormal & is_subnormal) | (normal & ~is_subnormal) |
+                              (bits & 0x8000) << 16);
+}
+
 inline double Format::widen(std::uint64_t bits) const {
   if (is_double()) return std::bit_cast<double>(bits);
   if (exponent_bits == 8)

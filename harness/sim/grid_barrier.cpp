@@ -7,8 +7,8 @@
 namespace warpwise::sim {
 namespace {
 
-// Its blocks run one at a time and are all watched, which is so much slower than other work.
-constexpr std::uint64_t kCooperativeCost = 10;
+// Its blocks are all watched, which is so much slower than other work on one core.
+constexpr std::uint64_t kCooperativeCost = 7;
 
 // The instruction with which a block polls the barrier. Null if it polls anything else, or nothing.
 const Op* poll_of_barrier(const Block& block) {

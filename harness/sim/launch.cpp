@@ -117,7 +117,7 @@ class Attempt {
 
   [[nodiscard]] std::uint64_t work() const {
     std::uint64_t total = 0;
-    for (const Cluster& seat : seats_) total += seat.total_work();
+    for (const Cluster& seat : seats_) total += seat.weighed_work();
     return total;
   }
 

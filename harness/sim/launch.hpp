@@ -18,6 +18,9 @@ struct Limits {
   /// If a sampled launch looks set to take no more than this, the blocks outside its sample run
   /// too, with no observer. Then its results are right.
   std::uint64_t finish = 0;
+  /// Whether an instruction that is slow to simulate counts as several, in Outcome::work and
+  /// against every limit but `block`. Then work follows the host's time.
+  bool weighs_work = false;
 };
 
 /// What a launch is run for. The less that is, the sooner it ends.

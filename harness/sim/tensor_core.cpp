@@ -130,9 +130,12 @@ void add_square_plainly(std::span<PerLane<float>, 2> square, const Strip& a, con
   }
 }
 
+float widen_bfloat(std::uint32_t bits) { return std::bit_cast<float>(bits << 16); }
+
 // Unpacks an 8 x 8 square, in loops that vectorise. Nearly all of the tensor cores' reading
 // comes here.
-void set_square_of_bfloats(std::span<Eight, 8> steps, const std::uint32_t* pairs) {
+template <float (*kWiden)(std::uint32_t)>
+void unpack_square(std::span<Eight, 8> steps, const std::uint32_t* pairs) {
   std::array<std::array<std::uint32_t, 8>, 4> columns;
   for (std::size_t row = 0; row < 8; ++row) {
 #pragma GCC unroll 4
@@ -141,8 +144,8 @@ void set_square_of_bfloats(std::span<Eight, 8> steps, const std::uint32_t* pairs
 #pragma GCC unroll 4
   for (std::size_t pair = 0; pair < 4; ++pair) {
     for (unsigned row = 0; row < 8; ++row) {
-      steps[2 * pair][row] = std::bit_cast<float>(columns[pair][row] << 16);
-      steps[2 * pair + 1][row] = std::bit_cast<float>(columns[pair][row] & 0xFFFF0000);
+      steps[2 * pair][row] = kWiden(columns[pair][row]);
+      steps[2 * pair + 1][row] = kWiden(columns[pair][row] >> 16);
     }
   }
 }
@@ -150,9 +153,8 @@ void set_square_of_bfloats(std::span<Eight, 8> steps, const std::uint32_t* pairs
 }  // namespace
 
 void Strip::set(Coord coord, std::uint32_t bits, Format format) {
-  values[coord.col][coord.row % 8] = format.exponent_bits == 8
-                                         ? std::bit_cast<float>(bits << 16)
-                                         : static_cast<float>(format.widen(bits));
+  values[coord.col][coord.row % 8] =
+      format.exponent_bits == 8 ? widen_bfloat(bits) : widen_half(bits);
 }
 
 void Strip::set_step(unsigned step, const std::array<std::uint16_t, 8>& bits, Format format) {
@@ -160,12 +162,9 @@ void Strip::set_step(unsigned step, const std::array<std::uint16_t, 8>& bits, Fo
 }
 
 void Strip::set_square(unsigned first, const std::uint32_t* pairs, Format format) {
-  if (format.exponent_bits == 8)
-    return set_square_of_bfloats(std::span(values).subspan(first).first<8>(), pairs);
-  for (unsigned index = 0; index < 2 * kLanes; ++index) {
-    const Coord coord = in_square(index / 2, index % 2);
-    set({coord.row, first + coord.col}, pairs[index / 2] >> index % 2 * 16 & 0xFFFF, format);
-  }
+  const std::span steps = std::span(values).subspan(first).first<8>();
+  (format.exponent_bits == 8 ? unpack_square<widen_bfloat> : unpack_square<widen_half>)(steps,
+                                                                                        pairs);
 }
 
 void read_fragment(std::span<Strip> strips, const Registers& registers, std::span<const Slot> slots,

@@ -60,7 +60,7 @@ void Warp::start() {
   recent_polls_ = {};
   next_poll_ = 0;
   access_count = 0;  // an observer may have ended the last block in the middle of an instruction
-  trail = skipped_cycles = wait_start = 0;
+  trail = clock_steps = skipped_cycles = wait_start = 0;
   repeated_polls_ = 0;
   last_poll_ = nullptr;
 }
@@ -112,6 +112,11 @@ void Warp::notify(const Op& op, std::uint32_t pc, Mask active, Mask executed) {
   access_count = 0;
 }
 
+void Warp::count_steps(std::uint64_t steps, const Op& op) {
+  clock_steps += steps;
+  block_.add_work(steps, op);
+}
+
 // The interpreter's inner loop. It returns when the path ends, splits or has to wait.
 void Warp::run_path(Path path) {
   const Op* const ops = program_.ops.data();
@@ -128,16 +133,16 @@ void Warp::run_path(Path path) {
         (op.flow == Flow::kGather && executed == kAllLanes)) {
       ++path.pc;
     } else if (op.flow != Flow::kBranch || executed != path.lanes) {
-      block_.add_work(steps, op);
+      count_steps(steps, op);
       return leave_path(op, path, executed);
     } else if (std::exchange(path.pc, op.target) >= op.target) {  // round a loop
-      block_.add_work(std::exchange(steps, 0), op);
+      count_steps(std::exchange(steps, 0), op);
       if (repeated_polls_ < kPatience) continue;
       repeated_polls_ = 0;
       return paths_.push_back({path.pc, path.lanes, path.reconvergence, Path::State::kPolling});
     }
   }
-  block_.add_work(steps, ops[path.pc]);
+  count_steps(steps, ops[path.pc]);
   arrive(path.reconvergence, path.lanes);
 }
 

@@ -79,6 +79,7 @@ class Warp {
   std::array<Access, 5> accesses{};  ///< What the running instruction has touched.
   std::size_t access_count = 0;      ///< How many of those there are.
   std::uint64_t trail = 0;           ///< The sum of the addresses used since the last note_poll().
+  std::uint64_t clock_steps = 0;     ///< Its instructions, and those it waited for at barriers.
   std::uint64_t skipped_cycles = 0;  ///< What it has slept, or waited for its clock, in no time.
   std::uint64_t wait_start = 0;      ///< Its clock just after its latest wait began; 0 before any.
 
@@ -110,6 +111,7 @@ class Warp {
   };
 
   void run_path(Path path);
+  void count_steps(std::uint64_t steps, const Op& op);
   void notify(const Op& op, std::uint32_t pc, Mask active, Mask executed);
   void leave_path(const Op& op, Path path, Mask executed);
   void split(const Op& op, const Path& path, std::span<const std::pair<std::uint32_t, Mask>> ways);

@@ -1,4 +1,4 @@
-// A kernel's clocks, and `nanosleep`. There is no time here, so a clock counts its block's
+// A kernel's clocks, and `nanosleep`. There is no time here, so a clock counts its warp's
 // instructions. But a warp that only waits for it lets it run ever faster, and the timing model is
 // told how much was skipped.
 #include <set>
@@ -65,7 +65,7 @@ bool ends_the_loop(const ptx::Instruction& read, Loop loop, const ptx::Function&
 
 // Op::target says whether the warp is waiting for the clock.
 U64 cycles_now(const Op& op, Warp& warp) {
-  const U64 now = warp.block().work() * kCyclesForAnInstruction + warp.skipped_cycles;
+  const U64 now = warp.clock_steps * kCyclesForAnInstruction + warp.skipped_cycles;
   if (op.target == 0 || warp.wait_start == 0) warp.wait_start = now + 1;
   const U64 step = std::min((now + 1 - warp.wait_start) / kWaitPrecision, kLongestStep);
   warp.skipped_cycles += step;

@@ -1,5 +1,6 @@
 // Comparing and choosing.
 #include "sim/instructions/float_rules.hpp"
+#include "sim/instructions/quick_floats.hpp"
 #include "sim/instructions/table.hpp"
 
 namespace warpwise::sim {
@@ -87,7 +88,9 @@ class Comparison {
   }
 
  private:
-  [[nodiscard]] bool is_widened() const { return type_.is_half() || rules_.flushes; }
+  [[nodiscard]] bool is_widened() const {
+    return type_.is_half() || (rules_.flushes && type_ != ptx::kF32);
+  }
 
   [[nodiscard]] Op::Run run() const {
     if (is_widened()) return compare<double>;
@@ -98,6 +101,8 @@ class Comparison {
 
   Slot comparable(std::size_t index, unsigned shift) {
     const Slot slot = d_.source(index, type_);
+    if (rules_.flushes && type_ == ptx::kF32)
+      return d_.emit(lanewise<quick::flushed>, d_.temporary(type_), {slot}).results[0];
     if (!is_widened()) return slot;
     const auto widen = [rules = rules_, format = Format::of(type_), shift](const Values& v) {
       return std::bit_cast<U64>(rules.read(v.a >> shift, format));

@@ -1,5 +1,6 @@
 // Conversions and moves.
 #include "sim/instructions/float_rules.hpp"
+#include "sim/instructions/quick_floats.hpp"
 #include "sim/instructions/table.hpp"
 
 namespace warpwise::sim {
@@ -117,9 +118,26 @@ U64 nearest_bfloat(U64 bits) {
   return (bits + 0x7FFF + (bits >> 16 & 1)) >> 16 & 0xFFFF;
 }
 
-Scalar conversion(Decoder& d, Type to, Type from) {
-  const bool to_whole = d.has("rni") || d.has("rzi") || d.has("rmi") || d.has("rpi");
-  const FloatRules rules = FloatRules::take(d);
+float from_bfloat(U32 bits) { return std::bit_cast<float>(bits << 16); }
+float from_bfloat_flushing(U32 bits) { return quick::one_nan(quick::flushed(from_bfloat(bits))); }
+float from_half(U32 bits) { return quick::one_nan(widen_half(bits)); }
+U32 to_bfloat(U32 bits) { return static_cast<U32>(nearest_bfloat(bits)); }
+U32 to_bfloat_flushing(float x) { return to_bfloat(std::bit_cast<U32>(quick::flushed(x))); }
+
+// The commonest conversions go a warp at a time. Null for the others.
+Op::Run whole_warp_conversion(Type to, Type from, const FloatRules& rules) {
+  if (to.is_pair || !(rules.is_plain() || rules.only_flushes())) return nullptr;
+  if (to == ptx::kF32 && from.kind == Type::Kind::kBfloat)
+    return rules.flushes ? lanewise<from_bfloat_flushing> : lanewise<from_bfloat>;
+  if (from == ptx::kF32 && to.kind == Type::Kind::kBfloat)
+    return rules.flushes ? lanewise<to_bfloat_flushing> : lanewise<to_bfloat>;
+  if (to == ptx::kF32 && from.is_half()) return lanewise<from_half>;
+  if (from == ptx::kF32 && to.is_half()) return lanewise<quick::nearest_half>;
+  if (to == ptx::kF32 && from.is_signed() && from.bits == 32) return lanewise<cast<float, S32>>;
+  return nullptr;
+}
+
+Scalar conversion(Decoder& d, Type to, Type from, const FloatRules& rules, bool to_whole) {
   // `.ftz` is about FP32 alone, and a card ignores it on the way to a half.
   FloatRules reading = rules;
   FloatRules writing = rules;
@@ -193,7 +211,15 @@ void convert(Decoder& d) {
   }
   require(!from.is_pair);
   const Slot a = d.raw(d.operand(1), from);
-  d.emit_scalar(conversion(d, to, from), result,
+  const bool to_whole = d.has("rni") || d.has("rzi") || d.has("rmi") || d.has("rpi");
+  const FloatRules rules = FloatRules::take(d);
+  if (const Op::Run run = whole_warp_conversion(to, from, rules);
+      run != nullptr && !to_whole && d.is_used_up() && a.width == Slot::Width::k32 &&
+      result.width == Slot::Width::k32) {
+    d.emit(run, result, {a});
+    return;
+  }
+  d.emit_scalar(conversion(d, to, from, rules, to_whole), result,
                 {a, to.is_pair ? d.raw(d.operand(2), from) : Slot{}});
 }
 

@@ -1,6 +1,7 @@
-// Floating-point arithmetic. Plain FP32 and FP64 use the host's own, a warp at a time. Everything
-// else is worked out in a double, a lane at a time, and rounded once.
+// Floating-point arithmetic. Plain FP32 and FP64, and FP32 with `.ftz`, go a warp at a time.
+// Everything else is worked out in a double, a lane at a time, and rounded once.
 #include "sim/instructions/float_rules.hpp"
+#include "sim/instructions/quick_floats.hpp"
 #include "sim/instructions/table.hpp"
 
 namespace warpwise::sim {
@@ -71,41 +72,88 @@ void emit_formula(Decoder& d, Type type, std::size_t sources, const FloatRules& 
                 [=](const Values& v) { return type.is_pair ? one(v, 0) | one(v, 16) : one(v, 0); });
 }
 
-void arithmetic(Decoder& d, std::size_t sources, Formula formula, Op::Run plain_32 = nullptr,
-                Op::Run plain_64 = nullptr) {
+// The ways to run an instruction a warp at a time, when it rounds to the nearest.
+struct WholeWarp {
+  Op::Run plain_32 = nullptr;
+  Op::Run plain_64 = nullptr;
+  Op::Run flushing_32 = nullptr;
+};
+
+void arithmetic(Decoder& d, std::size_t sources, Formula formula, WholeWarp ways = {}) {
   const Type type = d.take_type();
   const FloatRules rules = FloatRules::take(d);
-  if (plain_32 != nullptr && rules.is_plain() && !type.is_half()) {
-    emit_uniform(d, type, sources, by_width(type, plain_32, plain_64));
+  const Op::Run run = type.is_half()     ? nullptr
+                      : rules.is_plain() ? by_width(type, ways.plain_32, ways.plain_64)
+                      : rules.only_flushes() && type == ptx::kF32 ? ways.flushing_32
+                                                                  : nullptr;
+  if (run != nullptr) {
+    emit_uniform(d, type, sources, run);
   } else {
     emit_formula(d, type, sources, rules, formula);
   }
 }
 
+// With the formula known while compiling, FP32 needs no call for each lane.
+template <Formula kFormula>
+float plain_of_one(float a) {
+  return quick::one_nan(static_cast<float>(kFormula({a, 0, 0, Rounding::kNearest, false})));
+}
+template <Formula kFormula>
+float flushing_of_two(float a, float b) {
+  return quick::flushed_result(
+      kFormula({quick::flushed(a), quick::flushed(b), 0, Rounding::kNearest, false}));
+}
+template <Formula kFormula>
+float flushing_of_one(float a) {
+  return flushing_of_two<kFormula>(a, 0);
+}
+
+template <Formula kFormula>
+WholeWarp of_one() {
+  return {lanewise<plain_of_one<kFormula>>, nullptr, lanewise<flushing_of_one<kFormula>>};
+}
+
 // The simulator's approximations are exact to the last bit or so, which PTX allows.
-void approximate(Decoder& d, Formula formula) {
+template <Formula kFormula>
+void approximate(Decoder& d) {
+  d.take("approx");
+  arithmetic(d, 1, kFormula, of_one<kFormula>());
+}
+
+double negative_of(const Operands& x) { return -x.a; }
+double absolute_of(const Operands& x) { return std::abs(x.a); }
+double reciprocal_of(const Operands& x) { return 1 / x.a; }
+double root_of(const Operands& x) { return std::sqrt(x.a); }
+double reciprocal_root_of(const Operands& x) { return 1 / std::sqrt(x.a); }
+double product_of(const Operands& x) { return x.a * x.b; }
+double quotient_of(const Operands& x) { return x.a / x.b; }
+// It is a times the reciprocal, which may flush to 0.
+double rough_quotient_of(const Operands& x) {
+  return std::abs(x.b) > 0x1p126 ? x.a * std::copysign(0, x.b) : x.a / x.b;
+}
+
+// The host's library takes these a lane at a time whatever we do, so idle lanes are left out.
+void approximate_by_library(Decoder& d, Formula formula) {
   d.take("approx");
   arithmetic(d, 1, formula);
 }
 
 void multiply_add(Decoder& d) {
-  arithmetic(
-      d, 3,
-      [](const Operands& x) {
-        return x.is_double ? std::fma(x.a, x.b, x.c) : x.add(x.a * x.b, x.c);
-      },
-      lanewise<fused<float>>, lanewise<fused<double>>);
+  arithmetic(d, 3,
+             [](const Operands& x) {
+               return x.is_double ? std::fma(x.a, x.b, x.c) : x.add(x.a * x.b, x.c);
+             },
+             {lanewise<fused<float>>, lanewise<fused<double>>, lanewise<quick::flushed_fused>});
 }
 
 void divide(Decoder& d) {
-  if (d.take_any({"approx", "full"}) == "approx") {  // a times the reciprocal, which may flush to 0
-    return arithmetic(d, 2, [](const Operands& x) {
-      return std::abs(x.b) > 0x1p126 ? x.a * std::copysign(0, x.b) : x.a / x.b;
-    });
+  if (d.take_any({"approx", "full"}) == "approx") {
+    return arithmetic(d, 2, rough_quotient_of,
+                      {.flushing_32 = lanewise<quick::flushed_rough_quotient>});
   }
-  arithmetic(
-      d, 2, [](const Operands& x) { return x.a / x.b; }, lanewise<quotient<float>>,
-      lanewise<quotient<double>>);
+  arithmetic(d, 2, quotient_of,
+             {lanewise<quotient<float>>, lanewise<quotient<double>>,
+              lanewise<flushing_of_two<quotient_of>>});
 }
 
 // A NaN loses to a number, unless the instruction says `.NaN`, and -0 is less than +0.
@@ -131,6 +179,11 @@ float plain_extreme(float a, float b) {
 }
 
 template <bool IsMax>
+float flushing_extreme(float a, float b) {
+  return plain_extreme<IsMax>(quick::flushed(a), quick::flushed(b));
+}
+
+template <bool IsMax>
 double plain_wide_extreme(double a, double b) {
   return extreme<IsMax, false>({a, b, 0, Rounding::kNearest, true});
 }
@@ -142,8 +195,9 @@ void minimum_or_maximum(Decoder& d) {
     return arithmetic(d, 2,
                       nan_wins ? extreme_magnitude<IsMax, true> : extreme_magnitude<IsMax, false>);
   if (nan_wins) return arithmetic(d, 2, extreme<IsMax, true>);
-  arithmetic(d, 2, extreme<IsMax, false>, lanewise<plain_extreme<IsMax>>,
-             lanewise<plain_wide_extreme<IsMax>>);
+  arithmetic(d, 2, extreme<IsMax, false>,
+             {lanewise<plain_extreme<IsMax>>, lanewise<plain_wide_extreme<IsMax>>,
+              lanewise<flushing_extreme<IsMax>>});
 }
 
 void copy_sign(Decoder& d) {
@@ -160,21 +214,20 @@ Family float_family() {
   return {
       {"add",
        [](Decoder& d) {
-         arithmetic(
-             d, 2, [](X x) { return x.add(x.a, x.b); }, lanewise<sum<float>>,
-             lanewise<sum<double>>);
+         arithmetic(d, 2, [](X x) { return x.add(x.a, x.b); },
+                    {lanewise<sum<float>>, lanewise<sum<double>>, lanewise<quick::flushed_sum>});
        }},
       {"sub",
        [](Decoder& d) {
-         arithmetic(
-             d, 2, [](X x) { return x.add(x.a, -x.b); }, lanewise<difference<float>>,
-             lanewise<difference<double>>);
+         arithmetic(d, 2, [](X x) { return x.add(x.a, -x.b); },
+                    {lanewise<difference<float>>, lanewise<difference<double>>,
+                     lanewise<quick::flushed_difference>});
        }},
       {"mul",
        [](Decoder& d) {
-         arithmetic(
-             d, 2, [](X x) { return x.a * x.b; }, lanewise<product<float>>,
-             lanewise<product<double>>);
+         arithmetic(d, 2, product_of,
+                    {lanewise<product<float>>, lanewise<product<double>>,
+                     lanewise<flushing_of_two<product_of>>});
        }},
       {"fma", multiply_add},
       {"mad", multiply_add},
@@ -183,19 +236,24 @@ Family float_family() {
       {"max", minimum_or_maximum<true>},
       {"copysign", copy_sign},
       {"neg",
-       [](Decoder& d) { arithmetic(d, 1, [](X x) { return std::isnan(x.a) ? x.a : -x.a; }); }},
+       [](Decoder& d) {
+         arithmetic(
+             d, 1, [](X x) { return std::isnan(x.a) ? x.a : -x.a; }, of_one<negative_of>());
+       }},
       {"abs",
        [](Decoder& d) {
-         arithmetic(d, 1, [](X x) { return std::isnan(x.a) ? x.a : std::abs(x.a); });
+         arithmetic(
+             d, 1, [](X x) { return std::isnan(x.a) ? x.a : std::abs(x.a); },
+             of_one<absolute_of>());
        }},
-      {"rcp", [](Decoder& d) { approximate(d, [](X x) { return 1 / x.a; }); }},
-      {"sqrt", [](Decoder& d) { approximate(d, [](X x) { return std::sqrt(x.a); }); }},
-      {"rsqrt", [](Decoder& d) { approximate(d, [](X x) { return 1 / std::sqrt(x.a); }); }},
-      {"sin", [](Decoder& d) { approximate(d, [](X x) { return std::sin(x.a); }); }},
-      {"cos", [](Decoder& d) { approximate(d, [](X x) { return std::cos(x.a); }); }},
-      {"lg2", [](Decoder& d) { approximate(d, [](X x) { return std::log2(x.a); }); }},
-      {"ex2", [](Decoder& d) { approximate(d, [](X x) { return std::exp2(x.a); }); }},
-      {"tanh", [](Decoder& d) { approximate(d, [](X x) { return std::tanh(x.a); }); }},
+      {"rcp", approximate<reciprocal_of>},
+      {"sqrt", approximate<root_of>},
+      {"rsqrt", approximate<reciprocal_root_of>},
+      {"sin", [](Decoder& d) { approximate_by_library(d, [](X x) { return std::sin(x.a); }); }},
+      {"cos", [](Decoder& d) { approximate_by_library(d, [](X x) { return std::cos(x.a); }); }},
+      {"lg2", [](Decoder& d) { approximate_by_library(d, [](X x) { return std::log2(x.a); }); }},
+      {"ex2", [](Decoder& d) { approximate_by_library(d, [](X x) { return std::exp2(x.a); }); }},
+      {"tanh", [](Decoder& d) { approximate_by_library(d, [](X x) { return std::tanh(x.a); }); }},
   };
 }
 

@@ -30,6 +30,11 @@ struct FloatRules {
     return rounding == Rounding::kNearest && !flushes && !saturates && !rectifies;
   }
 
+  /// Whether `.ftz` is all that keeps it from being plain.
+  [[nodiscard]] bool only_flushes() const {
+    return rounding == Rounding::kNearest && flushes && !saturates && !rectifies;
+  }
+
   /// A source's value.
   [[nodiscard]] double read(std::uint64_t bits, Format format) const {
     return format.widen(flushes ? format.flush(bits) : bits);

@@ -195,6 +195,9 @@ void narrow_sums(Decoder& decoder, std::span<const Slot> sums, ptx::Type type) {
 void add_product_work(const Op& op, Warp& warp) {
   constexpr unsigned kProductsForAnInstruction = 512;  // they take the host about as long
   warp.block().add_work(op.fragments->products / kProductsForAnInstruction, op);
+  // Rounding as a card does takes several times as long again.
+  if (warp.block().launch().detail == Detail::kEveryBit)
+    warp.block().add_extra_work(4 * op.fragments->products / kProductsForAnInstruction);
 }
 
 void load_squares(const Op& op, Warp& warp, Mask /*mask*/) {

@@ -45,11 +45,14 @@ void note_poll(const Op& op, Warp& warp, const Places& places) {
   warp.note_poll(op, digest);
 }
 
-template <typename T>
+template <typename T, typename InMemory = T>
 void load_row(Registers& registers, Slot result, const Places& places, unsigned offset, Mask mask) {
   PerLane<T> values;
-  for (unsigned lane = 0; lane < kLanes; ++lane)
-    std::memcpy(&values[lane], places.pointers[lane] + offset, sizeof(T));
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+    InMemory value;
+    std::memcpy(&value, places.pointers[lane] + offset, sizeof value);
+    values[lane] = value;
+  }
   registers.set_row(result, values, mask);
 }
 
@@ -83,6 +86,9 @@ void load(const Op& op, Warp& warp, Mask mask) {
       load_row<U32>(registers, result, places, i * bytes, mask);
     } else if (bytes == 8 && result.width == Slot::Width::k64) {
       load_row<U64>(registers, result, places, i * bytes, mask);
+    } else if (bytes < 4 && !op.type.is_signed() && result.width == Slot::Width::k32) {
+      (bytes == 2 ? load_row<U32, std::uint16_t>
+                  : load_row<U32, std::uint8_t>)(registers, result, places, i * bytes, mask);
     } else {
       for_lanes(mask, [&](unsigned lane) {
         registers.set(result, lane,

@@ -21,8 +21,10 @@ class TileInMemory {
   // An access of `words` in each lane, at the row and column in memory that `coord_of` gives it.
   Op access(Op::Run run, unsigned words, const std::function<Coord(unsigned)>& coord_of) {
     Op op = base_;
-    const auto address = [coord_of, bytes = bytes_](const Values& v) {
-      const Coord coord = coord_of(static_cast<unsigned>(v.c));
+    PerLane<Coord> coords;
+    for (unsigned lane = 0; lane < kLanes; ++lane) coords[lane] = coord_of(lane);
+    const auto address = [coords, bytes = bytes_](const Values& v) {
+      const Coord coord = coords[v.c];
       return v.a + (coord.row * v.b + coord.col) * bytes;
     };
     const Slot lane = d_.builder().special("%laneid").value_or(Slot{});
@@ -48,6 +50,8 @@ class TileInMemory {
 unsigned registers_of(ptx::Type factors) {
   return factors.kind == ptx::Type::Kind::kBfloat ? 4 : 8;
 }
+
+U32 same_word(U32 word) { return word; }
 
 void load_factor(Decoder& d, bool is_a) {
   const bool is_transposed = (d.take_any({"row", "col"}) == "row") != is_a;
@@ -77,8 +81,7 @@ void load_factor(Decoder& d, bool is_a) {
       d.emit(op);
     }
     if (is_transposed) d.emit(transpose_square, results[square], {results[square]});
-    if (results.size() > 4)
-      d.emit_scalar([](const Values& v) { return v.a; }, results[square + 4], {results[square]});
+    if (results.size() > 4) d.emit(lanewise<same_word>, results[square + 4], {results[square]});
   }
 }
 
