@@ -159,7 +159,8 @@ Site Card::site() {
   return *call_.site;
 }
 
-void Card::report(const Finding& finding, std::optional<Site> at, std::optional<Site> related) {
+void Card::report(const Finding& finding, std::optional<Site> at, std::optional<Site> related,
+                  const LaunchProfile& launch) {
   RunnerFinding found{finding};
   if (finding.where.file.empty()) found.code_offsets = client.offsets_of(sites_, at ? *at : site());
   if (related) found.related_offsets = client.offsets_of(sites_, *related);
@@ -172,11 +173,14 @@ void Card::report(const Finding& finding, std::optional<Site> at, std::optional<
   const auto [entry, is_new] = reported_.try_emplace(identity);
   Told& told = entry->second;
   told.total_cost += finding.cost;
-  if (is_new || finding.cost > told.costliest.cost) told.costliest = finding;
+  if (is_new || finding.cost > told.costliest.cost) {
+    told.costliest = finding;
+    told.launch = launch;
+  }
   if (!is_new && told.total_cost <= 1.5 * told.cost_told) return;
   found.finding = told.costliest;
   found.finding.cost = told.cost_told = told.total_cost;
-  client.tell({.kind = Reply::Kind::kFound, .found = found});
+  client.tell({.kind = Reply::Kind::kFound, .profile = told.launch, .found = found});
 }
 
 void Card::lacks(const std::string& what) {

@@ -75,9 +75,10 @@ class Card {
   /// Where the present call comes from.
   Site site();
   /// Tells the grader of a finding, once, or again as its cost adds up. One with no place is blamed
-  /// on the host code at `at`, or else on that which is calling.
-  void report(const Finding& finding, std::optional<Site> at = {},
-              std::optional<Site> related = {});
+  /// on the host code at `at`, or else on that which is calling. `launch` is the one that it is
+  /// about.
+  void report(const Finding& finding, std::optional<Site> at = {}, std::optional<Site> related = {},
+              const LaunchProfile& launch = {});
   /// Reports that the simulator lacks `what`, and ends the process.
   [[noreturn]] void lacks(const std::string& what);
   /// @}
@@ -184,6 +185,7 @@ class Card {
   // One kind of finding at one place, over all launches.
   struct Told {
     Finding costliest;
+    LaunchProfile launch;  // that it is about
     double total_cost = 0;
     double cost_told = 0;
   };
@@ -220,7 +222,11 @@ class Card {
   sim::Allocation& grid_workspace();
   void run_launch(Stream& stream, Kernel& kernel, sim::Launch launch);
   std::pair<Handling, Effect> run_in_program(Kernel& kernel, sim::Launch& launch);
-  void settle(Handling handling, const Effect& effect);
+  void run_and_charge(Kernel& kernel, sim::Launch& launch, Handling handling, Series& series,
+                      Effect& effect);
+  void settle(const Effect& effect);
+  void show_spoiled();
+  void tell_enough_work();
   sim::Outcome run_observed(Kernel& kernel, const sim::Launch& launch, Demand& demand);
   sim::Outcome run_traced(const Kernel& kernel, const sim::Launch& launch);
   sim::Outcome run_sample(Kernel& kernel, sim::Launch& launch);

@@ -150,6 +150,7 @@ void Card::show_to_host(std::uint64_t address, std::uint64_t bytes) {
   if (program_) {
     for (const UnseenGarbage::Held& held : program_->garbage.show({address, bytes}))
       report(held.finding, held.at);
+    if (program_->spoiled.contains(memory.find(address, bytes))) show_spoiled();
   }
   if (memsets_ && results_are_valid_) memsets_->note_read_by_host(memory, address, bytes);
   if (!numbers) return;
@@ -212,6 +213,10 @@ void Card::run_copy(Stream& stream, const Copy& copy, bool waits) {
     footprint->add_write(*target, rows_at(copy.to, copy.width, copy.rows, copy.to_pitch));
     note_overwrite(*target, bytes, source);
   }
+  if (program_) {
+    program_->allowance.charge_bytes(bytes);
+    if (target != nullptr) program_->allowance.charge_pages(*target, bytes);
+  }
   // An exercise's own pinned buffer is not the caller's array, so its host code copies between
   // them.
   const Allocation* on_host = kind == Span::Kind::kCopyToCard ? source : target;
@@ -252,6 +257,9 @@ void Card::run_fill(Stream& stream, const Fill& fill) {
   Allocation& target = *owner(memory, fill.to, extent, true, "destination");
   const bool is_of_bytes = fill.value_bytes == 1 || fill.value == 0;
   const sim::Ranges rows = rows_at(fill.to, fill.width, fill.rows, fill.pitch);
+  // Setting bytes is some four times as quick as copying them, and doing it again is free.
+  if (program_ && target.uniform() == nullptr)
+    program_->allowance.charge_bytes(fill.width * fill.rows / 4);
   for (const auto [begin, end] : rows.all()) {
     if (is_of_bytes) {
       target.fill(begin, end - begin, static_cast<std::byte>(fill.value));

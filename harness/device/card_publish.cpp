@@ -154,7 +154,8 @@ void Card::publish_faults(const Kernel& kernel, const sim::Outcome& outcome) {
     const auto garbage = outcome.garbage.find(fault.line);
     const bool is_held = program_ && fault.kind == FindingKind::kUninitializedRead &&
                          garbage != outcome.garbage.end() && outcome.printed.empty() &&
-                         program_->garbage.hold(finding, garbage->second, outcome.footprint);
+                         program_->garbage.hold(finding, garbage->second, outcome.footprint, {},
+                                                fault.is_from_global ? nullptr : &kernel);
     // A kernel's own variables are worth mending even if nobody ever looks at its results.
     if (is_held) finding.severity = Severity::kWarning;
     if (!is_held || !fault.is_from_global) report(finding);
@@ -182,14 +183,21 @@ void Card::publish(const Kernel& kernel, const sim::Outcome& outcome,
                    std::optional<timing::Predictor>& predictor) {
   client.tell({.kind = Reply::Kind::kLaunched, .profile = profile_of(kernel, outcome, evidence)});
   ++profiles_;
-  if (program_) program_->garbage.follow(outcome.footprint, true);
+  if (program_) {
+    program_->garbage.follow(
+        outcome.footprint,
+        {.kernel = &kernel, .is_checked = !outcome.sampled, .fills_arrays = outcome.sampled});
+  }
   publish_faults(kernel, outcome);
   if (!predictor || method_ != Method::kExplain) return;
   const auto gain = [&](const analysis::SlowFinding& slow) { return predictor->gain(slow); };
+  const LaunchProfile shape{.kernel = sim::source_name(kernel.name),
+                            .grid = evidence.launch.grid,
+                            .block = evidence.launch.block};
   for (const analysis::SlowFinding& slow : analysis::diagnose(evidence, gain)) {
     if (is_up_to_a_library(slow, evidence.launch.program)) continue;
     if (outcome.stop == sim::Stop::kNone || holds_when_cut_short(slow, evidence))
-      report(finding_for(kernel, slow, evidence));
+      report(finding_for(kernel, slow, evidence), {}, {}, shape);
   }
 }
 

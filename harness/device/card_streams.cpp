@@ -1,4 +1,6 @@
 // Queueing work, waiting for it, and graphs.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -84,15 +86,16 @@ void Card::add_span(Span span) {
   if (host_call_) host_call_->spans.push_back(span);
   if (!program_) return;
   program_->clock_reads_left = ProgramWatch::kClockReadsInARow;
-  program_->allowance.charge_call(span.crosses() ? span.bytes : 0);
+  program_->allowance.charge_call();
   client.on_span(sites_, span);
   if (!program_->allowance.is_used_up()) return;
-  report(
-      {.kind = FindingKind::kWorkLimit,
-       .severity = Severity::kWarning,
-       .message = "The program was still calling CUDA here when the simulator's limit on work "
-                  "ran out. This report is of the run so far.",
-       .advice = "Give it fewer steps or less data, or allow ten times the work with --work 10."});
+  report({.kind = FindingKind::kWorkLimit,
+          .severity = Severity::kWarning,
+          .message = "The program was still calling CUDA here when the simulator's limit on work "
+                     "ran out. This report is of the run so far.",
+          .advice = fmt::format(
+              "Give it fewer steps or less data, or allow ten times the work with --work {}.",
+              10 * program_->allowance.scale())});
   give_up();
 }
 

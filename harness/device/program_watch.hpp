@@ -31,10 +31,19 @@ struct ProgramWatch {
   std::set<Span::Kind> kinds_so_far{};         ///< Of its allocations and frees.
   std::map<std::string, Series> series{};      ///< By what their launches have in common.
   std::set<const sim::Allocation*> spoiled{};  ///< What work that was left out would have changed.
-  std::optional<Span> latest_work{};           ///< Since the host last read its clock.
-  std::uint64_t latest_count = 0;              ///< That work's place in its stream.
+  bool has_shown_spoiled = false;              ///< Whether any of that has reached the host.
+  std::uint64_t scale_told = 0;       ///< Allowance::enough_scale(), as the grader last heard it.
+  std::string latest_key{};           ///< The arguments of the last launch or library call.
+  std::optional<Span> latest_work{};  ///< Since the host last read its clock.
+  std::uint64_t latest_count = 0;     ///< That work's place in its stream.
   int clock_reads_left =
       kClockReadsInARow;  ///< That go on the timeline, until something else does.
+
+  /// How much the work called `key` is like what has come before it. It then is the latest.
+  Likeness take_turn(const std::string& key) {
+    if (std::exchange(latest_key, key) == key) return Likeness::kSameAgain;
+    return repeats.find(key) == nullptr ? Likeness::kNewArguments : Likeness::kOldArguments;
+  }
 
   /// Whether work with this footprint has read something that is spoiled.
   [[nodiscard]] bool reads_spoiled(const sim::Footprint& footprint) const {

@@ -27,6 +27,7 @@ Repeats::Digest Repeats::digest_of(const sim::Allocation& array) {
   if (is_new || array.is_on_host()) {
     entry->second = std::hash<std::string_view>()(
         {reinterpret_cast<const char*>(array.data(array.address)), array.size});
+    bytes_handled_ += array.size;
   }
   return entry->second;
 }
@@ -67,6 +68,7 @@ const Effect* Repeats::replay(const std::string& key) {
     array.lose_uniformity();
     std::memcpy(array.data(array.address), states[i].contents.data(), array.size);
     digests_[&array] = states[i].after;
+    bytes_handled_ += array.size;
   }
   before_.clear();
   return &effect;
@@ -100,6 +102,7 @@ void Repeats::remember(const std::string& key, const Effect& effect) {
       continue;
     state.contents.assign(array.data(array.address), array.data(array.address) + array.size);
     kept_bytes_ += array.size;
+    bytes_handled_ += array.size;
   }
 }
 

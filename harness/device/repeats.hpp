@@ -5,6 +5,7 @@
 
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 #include "device/schedule.hpp"
 #include "sim/footprint.hpp"
@@ -20,6 +21,7 @@ struct Effect {
   std::uint64_t work = 0;    ///< The warp instructions that all of it takes, or their like.
   bool needs_order = false;  ///< See sim::Outcome.
   bool is_whole = true;      ///< False if work was left out, which spoils what it writes.
+  bool has_bytes = false;    ///< Whether `footprint` has the bytes of every array.
 };
 
 /// The memory of earlier work.
@@ -36,6 +38,8 @@ class Repeats {
   void note_change(const sim::Allocation& array) { digests_.erase(&array); }
   /// Every byte of it has been set to `value`.
   void note_fill(const sim::Allocation& array, int value);
+  /// How many bytes it has read or copied since it was last asked.
+  std::uint64_t take_bytes_handled() { return std::exchange(bytes_handled_, 0); }
 
  private:
   using Digest = std::uint64_t;
@@ -56,6 +60,7 @@ class Repeats {
   std::unordered_map<const sim::Allocation*, Digest> digests_;
   std::map<const sim::Allocation*, Digest> before_;  // the present work
   std::uint64_t kept_bytes_ = 0;
+  std::uint64_t bytes_handled_ = 0;
 };
 
 }  // namespace warpwise::device

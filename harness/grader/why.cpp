@@ -97,6 +97,8 @@ void run_program(const Toolchain& tools, const WhyOptions& options, ProgramRepor
       (!has_given_up && std::ranges::any_of(report.findings, [](const Finding& finding) {
         return finding.kind == FindingKind::kWorkLimit;
       }));
+  // A launch that a fault has stopped spoils results too, but then no work was left out.
+  report.results_are_spoilt = report.results_are_spoilt && report.sampled;
   if (status && !has_given_up) note_ending(*status, report);
   std::erase_if(report.findings, [](const Finding& finding) { return finding.message.empty(); });
   drop_idle_advice(report, tools.card);

@@ -66,7 +66,7 @@ struct ProgramReport {
   std::string file{};               ///< The program's first source file, or else its command.
   std::string device{};             ///< The card that the simulator stands for.
   std::optional<int> exit_code{};   ///< The program's own; nothing if it did not get to its end.
-  bool sampled = false;             ///< Whether work was left out, which spoils the results.
+  bool sampled = false;             ///< Whether work was left out.
   bool is_built_elsewhere = false;  ///< Whether it was run with `--run`.
   bool is_interrupted = false;      ///< Whether Ctrl-C stopped it.
   std::vector<Finding> findings{};  ///< Errors first.
@@ -74,6 +74,9 @@ struct ProgramReport {
   Timeline timeline{};                    ///< Every launch, copy and allocation.
   /// The text of each of the user's files that has a kernel or a finding, for `--html`.
   std::map<std::string, std::string> sources{};
+  bool results_are_spoilt =
+      false;                      ///< Whether the host got any that needed work that was left out.
+  std::uint64_t enough_work = 0;  ///< The `--work` with which none would have been; 0 if unknown.
 
   /// A span's kernel or library function, or else what sort of thing it is.
   [[nodiscard]] std::string name_of(const Span& span) const;

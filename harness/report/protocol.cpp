@@ -70,7 +70,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallReport, ms, launch_ms, blocks, launches, 
                                    leak_offsets)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, kind, call)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, kind, message, device, report, code_offset, lost_share,
-                                   profile, found, frames)
+                                   profile, found, frames, work_scale)
 
 namespace {
 

@@ -63,11 +63,13 @@ struct Reply {
     kCalled,       ///< `report`.
     kContention,   ///< `lost_share`.
     kLaunched,     ///< The simulator has run a kernel: `profile`.
-    kFound,        ///< The simulator has found something: `found`.
+    kFound,        ///< The simulator has found `found`. If a launch is slow, `profile` names it.
     kGivingUp,     ///< The simulator is about to end the program, for the last thing that it found.
     /// A whole program's next Site: it calls `message`, from `frames` or from a script's line at
     /// `found`. In such a program, the one code offset of a finding or a crash is a Site.
     kSite,
+    kShortOfWork,   ///< A whole program's work was left out, and `work_scale` would have done it.
+    kSpoiltResult,  ///< Its host code has got something that needed such work.
   };
   Kind kind = Kind::kFailed;      ///< What it says.
   std::string message{};          ///< See Kind.
@@ -78,6 +80,7 @@ struct Reply {
   LaunchProfile profile{};        ///< See Kind.
   RunnerFinding found{};          ///< See Kind.
   std::vector<Frame> frames{};    ///< See Kind. The innermost is first.
+  std::uint64_t work_scale = 0;   ///< See Kind.
 };
 
 /// `request` as one line.

@@ -241,17 +241,20 @@ std::string to_json_text(const ProgramReport& report) {
     parts.push_back(part);
     if (share.kind == Span::Kind::kLibrary) library_calls.push_back(part);
   }
-  std::string text = document({{"format", kFormat},
-                               {"file", report.file},
-                               {"device", report.device},
-                               {"exit_code", report.exit_code ? Json(*report.exit_code) : Json()},
-                               {"sampled", report.sampled},
-                               {"interrupted", report.is_interrupted},
-                               {"predicted_ms", report.timeline.end() / 1000},
-                               {"time", parts},
-                               {"library_calls", library_calls},
-                               {"findings", describe_all(report.findings)},
-                               {"launches", Json::array()}});
+  std::string text =
+      document({{"format", kFormat},
+                {"file", report.file},
+                {"device", report.device},
+                {"exit_code", report.exit_code ? Json(*report.exit_code) : Json()},
+                {"sampled", report.sampled},
+                {"results_spoilt", report.results_are_spoilt},
+                {"enough_work", report.enough_work > 0 ? Json(report.enough_work) : Json()},
+                {"interrupted", report.is_interrupted},
+                {"predicted_ms", report.timeline.end() / 1000},
+                {"time", parts},
+                {"library_calls", library_calls},
+                {"findings", describe_all(report.findings)},
+                {"launches", Json::array()}});
   return text.insert(text.rfind(']'), launches);
 }
 

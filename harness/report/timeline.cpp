@@ -6,15 +6,10 @@
 namespace warpwise {
 namespace {
 
-// The time in which the card works or the host allocates. All the rest goes on starting work, and
-// on hearing that it has ended.
-double covered_time(const std::vector<Span>& spans) {
-  std::vector<std::pair<double, double>> busy;
-  for (const Span& span : spans) {
-    if (span.is_on_card()) busy.emplace_back(span.start, span.end);
-    if (span.kind == Span::Kind::kAllocate || span.kind == Span::Kind::kFree)
-      busy.emplace_back(span.called, span.returned);
-  }
+using Stretches = std::vector<std::pair<double, double>>;
+
+// The time in which any of them is going on.
+double covered_time(Stretches busy) {
   std::ranges::sort(busy);
   double covered = 0;
   double reached = 0;
@@ -94,8 +89,11 @@ std::vector<std::uint64_t> ProgramReport::launch_counts() const {
 
 std::vector<TimeShare> ProgramReport::time_shares() const {
   std::map<std::string, TimeShare> by_name;
-  TimeShare overhead{"launching and waiting", Span::Kind::kWait, 0,
-                     timeline.end() - covered_time(timeline.spans)};
+  std::map<std::string, Stretches> stretches;
+  // While the card is idle and the host allocates nothing, the time goes on starting work, and on
+  // hearing that it has ended.
+  Stretches busy;
+  TimeShare overhead{"launching and waiting", Span::Kind::kWait};
   for (const Span& span : timeline.spans) {
     if (span.is_on_card() || span.kind == Span::Kind::kWait) ++overhead.calls;
     if (span.kind >= Span::Kind::kWait) continue;
@@ -103,10 +101,15 @@ std::vector<TimeShare> ProgramReport::time_shares() const {
     TimeShare& share = by_name.try_emplace(name, TimeShare{name, span.kind}).first->second;
     ++share.calls;
     share.microseconds += span.duration();
+    busy.push_back(span.is_on_card() ? std::pair(span.start, span.end)
+                                     : std::pair(span.called, span.returned));
+    stretches[name].push_back(busy.back());
   }
+  overhead.covered = overhead.microseconds = timeline.end() - covered_time(std::move(busy));
   std::vector<TimeShare> shares;
   if (overhead.calls > 0) shares.push_back(overhead);
-  for (const auto& [name, share] : by_name) shares.push_back(share);
+  for (const auto& [name, share] : by_name)
+    shares.emplace_back(share).covered = covered_time(std::move(stretches[name]));
   std::ranges::stable_sort(shares, std::greater(), &TimeShare::microseconds);
   return shares;
 }

@@ -89,6 +89,7 @@ struct TimeShare {
   Span::Kind kind{};        ///< Of its spans. Span::Kind::kWait stands for launching and waiting.
   std::uint64_t calls = 0;  ///< How many there were.
   double microseconds = 0;  ///< Their sum.
+  double covered = 0;       ///< The microseconds in which at least one of them was going on.
 };
 
 /// A whole program's.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <set>
 
 namespace warpwise::timing {
 namespace {
@@ -232,10 +233,40 @@ double Predictor::gain_in_cache() {
   return std::max(with_waits(before) / with_waits(after), 1.);
 }
 
+namespace {
+
+// However widely the work is spread, some warp has to go once through its code, and wait for each
+// load on the way. The rounds of its loops might be shared out.
+double cycles_of_one_pass(const Scenario& whole) {
+  const BlockTrace& block = whole.trace.blocks.front();
+  const WarpTrace& longest = *std::ranges::max_element(
+      block.warps, {}, [](const WarpTrace& warp) { return warp.path.size(); });
+  std::set<std::uint32_t> visited;
+  for (const Leg leg : longest.path) visited.insert(leg.block);
+  const LaunchTrace alone{.blocks = {{.warps = {longest},
+                                      .touches = block.touches,
+                                      .lines = block.lines,
+                                      .tickets = block.tickets}}};
+  const Replayed replayed = replay({.card = whole.card,
+                                    .code = whole.code,
+                                    .trace = alone,
+                                    .memory = whole.memory,
+                                    .l1_bytes = whole.l1_bytes,
+                                    .local_bytes = whole.local_bytes,
+                                    .most_instructions = whole.most_instructions});
+  return replayed.cycles * real(visited.size()) / std::max(real(longest.path.size()), 1.);
+}
+
+}  // namespace
+
 double Predictor::gain(const analysis::SlowFinding& finding) {
   if (finding.remedy == Remedy::kNoHandover)
     return with_waits(quick_cycles()) / (quick_cycles() + sleep());
   double mended = quick_cycles() * (1 - finding.share);
+  // More blocks do nothing for the cost of the launch itself, which is most of a short one's time.
+  const bool spreads = finding.kind == FindingKind::kLowParallelism;
+  const double fixed = spreads ? card_.first_launch : 0;
+  if (spreads) mended = std::max(mended, cycles_of_one_pass(scenario(kInstructionsForAGain)));
   if (finding.remedy != Remedy::kSaveShare) {
     Scenario changed = scenario(kInstructionsForAGain);
     for (std::size_t pc = 0; pc < code_.machine.instructions.size(); ++pc) {
@@ -268,8 +299,9 @@ double Predictor::gain(const analysis::SlowFinding& finding) {
     mended = time_of(changed).first / split;
   }
   // Nothing that is mended spares a kernel its data.
-  return std::max(
-      with_waits(quick_cycles_) / with_waits(std::max({mended, memory_.least_cycles, 1.})), 1.);
+  return std::max((fixed + with_waits(quick_cycles_)) /
+                      (fixed + with_waits(std::max({mended, memory_.least_cycles, 1.}))),
+                  1.);
 }
 
 double copy_cycles(const CardModel& card, double bytes, bool reads) {

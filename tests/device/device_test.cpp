@@ -8,10 +8,14 @@
 #include "helpers.hpp"
 #include "ptx/linker.hpp"
 #include "sim/block_plan.hpp"
+#include "sim/instructions/float_rules.hpp"
+#include "sim/instructions/quick_floats.hpp"
 #include "support/text.hpp"
 
 namespace warpwise {
 namespace {
+
+using device::Likeness;
 
 constexpr std::size_t kAddresses = 9000;
 using Bits = std::bitset<kAddresses>;
@@ -109,13 +113,120 @@ TEST(Allowance, EndsAnyLoopAndAlwaysLeavesALookAtANewKernel) {
     device::Spending spending;
     for (; !allowance.is_used_up(); ++spending.calls) {
       ASSERT_LT(spending.calls, 3'000'000);
-      const Handling handling = allowance.choose(spending, work, false);
+      const Handling handling = allowance.choose(spending, work, Likeness::kOldArguments);
       if (handling != Handling::kSkipped)
         allowance.charge(spending, work, handling == Handling::kWatched ? work : 0);
-      allowance.charge_call(0);
+      allowance.charge_call();
     }
-    EXPECT_EQ(allowance.choose({}, work, true), Handling::kWatched);
-    EXPECT_GT(allowance.limits({}, 0).sample, 0);
+    EXPECT_EQ(allowance.choose({}, work, Likeness::kNewArguments), Handling::kWatched);
+    EXPECT_GT(allowance.limits({}, 0, Likeness::kNewArguments).sample, 0);
+  }
+}
+
+// Launches the same kernel again and again, and returns how many of them ran.
+int run_timing_loop(device::Allowance& allowance, int launches, std::uint64_t work,
+                    bool uses_one_core = false) {
+  device::Spending spending{.uses_one_core = uses_one_core};
+  int ran = 0;
+  for (int i = 0; i < launches; ++i, ++spending.calls) {
+    const Handling handling = allowance.choose(spending, work, Likeness::kSameAgain);
+    if (handling == Handling::kSkipped) {
+      allowance.note_left_out(spending, work);
+      continue;
+    }
+    allowance.charge(spending, work, handling == Handling::kWatched ? work : 0);
+    ++ran;
+  }
+  return ran;
+}
+
+TEST(Allowance, KeepsRoomForAFirstLaunchAndKnowsWhatWouldHaveBeenEnough) {
+  const auto run_benchmarks = [](device::Allowance& allowance) {
+    int ran = 0;
+    for (const unsigned millions : {1U, 8U, 20U, 20U})
+      ran += run_timing_loop(allowance, 50, millions * 1'000'000ULL);
+    return ran;
+  };
+  device::Allowance usual(1);
+  EXPECT_EQ(usual.enough_scale(), 0);
+  EXPECT_LT(run_benchmarks(usual), 200);
+  EXPECT_GE(usual.limits({}, 0, Likeness::kNewArguments).finish, 400'000'000);
+
+  device::Allowance enough(usual.enough_scale());
+  EXPECT_EQ(run_benchmarks(enough), 200);
+  device::Allowance half(usual.enough_scale() / 2);
+  EXPECT_LT(run_benchmarks(half), 200);
+}
+
+TEST(Allowance, ChargesForOneCoreForCopiesAndOnceForFreshPages) {
+  const auto launches_after = [](const auto& spend, bool uses_one_core = false) {
+    device::Allowance allowance(1);
+    spend(allowance);
+    return run_timing_loop(allowance, 1000, 1'000'000, uses_one_core);
+  };
+  const auto nothing = [](device::Allowance&) {};
+  const int usual = launches_after(nothing);
+  EXPECT_NEAR(launches_after(nothing, true), usual / 2., 20);
+  EXPECT_LT(launches_after([](auto& allowance) { allowance.charge_bytes(10ULL << 30); }),
+            usual - 100);
+
+  sim::Memory memory;
+  const sim::Allocation& array = memory.allocate(sim::Allocation::Kind::kDevice, 2ULL << 30);
+  const auto write = [&](int times) {
+    return launches_after([&](device::Allowance& allowance) {
+      for (int i = 0; i < times; ++i) allowance.charge_pages(array, array.size);
+    });
+  };
+  EXPECT_LT(write(1), usual - 100);
+  EXPECT_EQ(write(5), write(1));
+}
+
+constexpr sim::Format kFloat{8, 23};
+constexpr sim::Format kHalf{5, 10};
+
+std::uint32_t bits_of(float value) { return std::bit_cast<std::uint32_t>(value); }
+
+// Most draws are at the edges: of flushing, of overflow, and of rounding.
+TEST(QuickFloats, GiveTheBitsOfTheGeneralRules) {
+  constexpr std::array kExponents = {0U, 1U, 2U, 24U, 63U, 64U, 126U, 127U, 128U, 253U, 254U, 255U};
+  std::mt19937 random(3);
+  const auto draw = [&] {
+    const auto bits = static_cast<std::uint32_t>(random());
+    const std::array fractions = {0U, bits % 4, 0x7FFFFF - bits % 4, bits & 0x7FFFFF};
+    const std::uint32_t exponent = kExponents[random() % kExponents.size()];
+    return std::bit_cast<float>((bits & 1U << 31) | exponent << 23 | fractions[random() % 4]);
+  };
+  const sim::FloatRules rules{.flushes = true};
+  const auto read = [&](float value) { return rules.read(bits_of(value), kFloat); };
+  const auto sum = [](double x, double y) {
+    return sim::sum_to_odd(x, y, sim::Rounding::kNearest);
+  };
+  namespace quick = sim::quick;
+  for (int round = 0; round < 200'000; ++round) {
+    const auto [a, b, c] = std::array{draw(), draw(), draw()};
+    const auto [x, y, z] = std::array{read(a), read(b), read(c)};
+    for (const auto& [got, exact] : {std::pair{quick::flushed_sum(a, b), sum(x, y)},
+                                     {quick::flushed_difference(a, b), sum(x, -y)},
+                                     {quick::flushed_result(x * y), x * y},
+                                     {quick::flushed_fused(a, b, c), sum(x * y, z)},
+                                     {quick::flushed_rough_quotient(a, b),
+                                      std::abs(y) > 0x1p126 ? x * std::copysign(0, y) : x / y}})
+      ASSERT_EQ(bits_of(got), rules.write(exact, kFloat))
+          << std::hexfloat << a << ' ' << b << ' ' << c;
+  }
+}
+
+TEST(QuickFloats, ConvertEveryHalfAndEveryTieBetweenTwo) {
+  for (std::uint32_t half = 0; half < 1 << 16; ++half) {
+    const float value = sim::widen_half(half);
+    ASSERT_EQ(bits_of(sim::quick::one_nan(value)), kFloat.narrow(kHalf.widen(half), {}));
+    const float next =
+        (half & 0x7FFF) == 0x7BFF ? std::copysign(65536.F, value) : sim::widen_half(half + 1);
+    const std::uint32_t tie = bits_of((value + next) / 2);
+    for (const std::uint32_t bits : {bits_of(value), tie - 1, tie, tie + 1, half << 16}) {
+      const auto near = std::bit_cast<float>(bits);
+      ASSERT_EQ(sim::quick::nearest_half(near), kHalf.narrow(near, {})) << std::hexfloat << near;
+    }
   }
 }
 

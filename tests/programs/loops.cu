@@ -19,6 +19,13 @@ __global__ void hash_into(unsigned* out, int rounds) {
   out[blockIdx.x * blockDim.x + threadIdx.x] += hash;
 }
 
+__global__ void hash_of(const int* in, int* out, int rounds) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  unsigned hash = in[i];
+  for (int round = 0; round < rounds; ++round) hash = (hash ^ hash >> 7) * 2654435761U;
+  out[i] = static_cast<int>(hash);
+}
+
 // Where `places` has no value yet, this leaves its array.
 __global__ void look_up(const unsigned* places, int* out) {
   if (places[threadIdx.x * 4099] == 0) out[1 << 30] = 1;
@@ -99,6 +106,27 @@ void too_much(int* x) {
   std::printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
 }
 
+// Warms up on memory that nothing has written, fills the first `filled` inputs with `byte`, and
+// fetches the first and the last result of one more launch.
+void warm_up(int warm_ups, int filled, int byte, int count = kCount, int rounds = 40) {
+  int* in = nullptr;
+  int* out = nullptr;
+  cudaMalloc(&in, count * sizeof(int));
+  cudaMalloc(&out, count * sizeof(int));
+  for (int i = 0; i < warm_ups; ++i) hash_of<<<count / 256, 256>>>(in, out, rounds);
+  cudaMemset(in, byte, filled * sizeof(int));
+  hash_of<<<count / 256, 256>>>(in, out, rounds);
+  last_of(out, 1);
+  last_of(out, count);
+}
+
+// The last launch of each could be replayed, runs unwatched, or is too long to run.
+void warm_ups() {
+  warm_up(1, kCount, 0);
+  warm_up(10, kCount, 1);
+  warm_up(1, 1 << 22, 1, 1 << 22, 8000);
+}
+
 int main(int /*argc*/, char** argv) {
   const std::string what = argv[1];
   int* in = nullptr;
@@ -110,6 +138,9 @@ int main(int /*argc*/, char** argv) {
   if (what == "graph") graph(in);
   if (what == "long") long_launch();
   if (what == "too-much") too_much(in);
+  if (what == "warm-ups") warm_ups();
+  if (what == "half-filled") warm_up(10, kCount / 2, 1);
+  if (what == "never-filled") warm_up(1, 0, 1, 1 << 22, 8000);
   if (what == "many") {
     for (int i = 0; i < 100'000; ++i) add<<<1, 32>>>(in, i % 10);
     std::printf("%d\n", last_of(in, 32));

@@ -181,6 +181,21 @@ TEST_F(Why, GetsTheResultsOfLoopsWithoutSimulatingAllOfThem) {
   EXPECT_THAT(cut.text, AllOf(StartsWith("cudaSuccess "), HasSubstr("99 calls did not run"),
                               HasSubstr("work that was left out, which may be the cause")));
   EXPECT_EQ(cut.status.code, 3);
+  EXPECT_THAT(cut.text,
+              AllOf(Not(HasSubstr("not valid")),
+                    HasSubstr("--work " + cut.report.at("enough_work").dump() + " would")));
+  EXPECT_EQ(cut.report.at("sampled"), true);
+  EXPECT_EQ(cut.report.at("results_spoilt"), false);
+
+  const Ran warm = why({"--run", "--", "./program", "warm-ups"});
+  EXPECT_THAT(warm.findings(), Each(Not(StartsWith("uninitialized-read"))));
+  EXPECT_THAT(warm.text, HasSubstr("results are not valid"));
+  EXPECT_EQ(warm.report.at("results_spoilt"), true);
+  for (const char* mistake : {"half-filled", "never-filled"}) {
+    EXPECT_THAT(why({"--run", "--", "./program", mistake}).findings(),
+                testing::Contains(StartsWith("uninitialized-read")))
+        << mistake;
+  }
 }
 
 TEST_F(Why, FinishesABenchmarkAndGivesItThePredictedTimes) {
@@ -194,6 +209,20 @@ TEST_F(Why, FinishesABenchmarkAndGivesItThePredictedTimes) {
   ASSERT_EQ(ran.report.at("library_calls").size(), 1);
   EXPECT_EQ(ran.report.at("library_calls")[0].at("calls"), 2000);
   EXPECT_THAT(ran.findings(), Each(Not(StartsWith("tiny-launches"))));
+}
+
+TEST_F(Why, GivesOnlyAdviceThatHelps) {
+  const Ran ran = why({fixture("advice.cu")});
+  EXPECT_EQ(ran.report.at("exit_code"), 0) << ran.text;
+  Strings kinds;
+  for (const json& finding : ran.report.at("findings")) kinds.push_back(finding.at("kind"));
+  for (const char* idle : {"low-parallelism", "unsynchronized-timing"})
+    EXPECT_THAT(kinds, Each(Not(idle)));
+  EXPECT_EQ(std::ranges::count(kinds, "partial-warp"), 1);
+  EXPECT_THAT(ran.text, AllOf(HasSubstr("about the launch with <<<(1024, 1, 1), (8, 1, 1)>>>"),
+                              HasSubstr("load the fragments from there"),
+                              HasSubstr("the simulator has one GPU"),
+                              Not(testing::ContainsRegex("[2-9][0-9][0-9]%"))));
 }
 
 TEST_F(Why, SaysHowAProgramEnded) {

@@ -19,6 +19,7 @@ void detect<FindingKind::kLowParallelism>(const Evidence& evidence, SlowFindings
                                sim::model::card.short_name(), sim::model::card.multiprocessors,
                                whole(4 * evidence.cycles.issue / evidence.warps())),
                    "Share the work among more blocks: several for each multiprocessor."});
+  found.back().least_gain = 1 / (1 - kLeastShare);
 }
 
 }  // namespace warpwise::analysis

@@ -9,6 +9,8 @@ void detect<FindingKind::kPartialWarp>(const Evidence& evidence, SlowFindings& f
   const std::uint64_t empty = -threads % sim::kLanes;
   const double idle = real(empty) / real(threads + empty);
   if (idle < 0.2) return;
+  // One warp is the least that a launch can take, so a larger block would save nothing.
+  if (threads < sim::kLanes && sim::volume(evidence.launch.grid) == 1) return;
   found.push_back(
       {FindingKind::kPartialWarp, nullptr, idle,
        fmt::format(

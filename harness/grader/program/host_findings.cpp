@@ -106,6 +106,22 @@ class HostFindings {
     return readings % 2 == 1;  // two more only time some code of the host's
   }
 
+  // Before a measurement a program may clear its arrays, and not wait for that. The same goes for
+  // copies, unless the reading before them starts a measurement of its own.
+  [[nodiscard]] bool starts_a_measurement(std::size_t clock) const {
+    const auto is_reading = [](const Span& span) { return span.kind == Kind::kClock; };
+    const auto here = spans_.begin() + static_cast<std::ptrdiff_t>(clock);
+    const auto next = std::find_if(here + 1, spans_.end(), is_reading);
+    if (next == spans_.end() || std::none_of(here, next, computes)) return false;
+    const std::reverse_iterator back(here);
+    const auto last = std::find_if(back, spans_.rend(), is_reading);
+    const auto earlier = std::find_if(last + 1, spans_.rend(), is_reading);
+    const bool has_ended_one = earlier != spans_.rend() && std::any_of(last, earlier, computes);
+    return std::none_of(back, last, [&](const Span& span) {
+      return computes(span) || (span.is_on_card() && span.kind != Kind::kFill && !has_ended_one);
+    });
+  }
+
   void find_early_clock_reads() {
     const Span* before = nullptr;
     std::map<Line, bool> is_told;
@@ -115,7 +131,7 @@ class HostFindings {
       const Span* start = std::exchange(before, &span);
       const double missed = span.end - span.returned;
       if (start == nullptr || missed <= 0.25 * (span.returned - start->returned) ||
-          is_told[line_of(span)] || is_timed_properly(i))
+          is_told[line_of(span)] || is_timed_properly(i) || starts_a_measurement(i))
         continue;
       is_told[line_of(span)] = true;
       relate(

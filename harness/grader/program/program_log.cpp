@@ -1,7 +1,9 @@
 #include "grader/program/program_log.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 
@@ -91,6 +93,16 @@ Finding placed(const RunnerFinding& found, const std::vector<HostCall>& calls,
   return finding;
 }
 
+// What is slow with one block size may be fine with another, so a warning says which it means.
+std::string which_launch(const LaunchProfile& meant, const std::vector<LaunchProfile>& launches) {
+  const bool has_other_shapes = std::ranges::any_of(launches, [&](const LaunchProfile& other) {
+    return other.kernel == meant.kernel && (other.grid != meant.grid || other.block != meant.block);
+  });
+  if (meant.kernel.empty() || !has_other_shapes) return "";
+  return fmt::format(" This is about the launch with <<<({}), ({})>>>.",
+                     fmt::join(meant.grid, ", "), fmt::join(meant.block, ", "));
+}
+
 // A process's numbers and times go on from those of the processes before it.
 void add_spans(const std::string& bytes, std::size_t launches_before, const SitesRead& sites,
                ProgramReport& report) {
@@ -117,7 +129,7 @@ bool read_program_logs(const Toolchain& tools, const ProgramBuild& build, const 
        ++number) {
     const std::size_t launches_before = report.launches.size();
     std::vector<Reply> sites;
-    std::vector<RunnerFinding> findings;
+    std::vector<Reply> findings;
     for (const std::string& line :
          split(read_bytes(folder / fmt::format("{}.log", number)), '\n')) {
       std::optional<Reply> reply = decode_reply(line);
@@ -126,15 +138,20 @@ bool read_program_logs(const Toolchain& tools, const ProgramBuild& build, const 
       if (reply->kind == Reply::Kind::kOutOfMemory)
         throw UserError("the simulator ran out of memory");
       has_given_up = has_given_up || reply->kind == Reply::Kind::kGivingUp;
-      if (reply->kind == Reply::Kind::kFound) findings.push_back(reply->found);
+      if (reply->kind == Reply::Kind::kFound) findings.push_back(*reply);
+      if (reply->kind == Reply::Kind::kSpoiltResult) report.results_are_spoilt = true;
+      if (reply->kind == Reply::Kind::kShortOfWork)
+        report.enough_work = std::max(report.enough_work, reply->work_scale);
       if (reply->kind == Reply::Kind::kSite) sites.push_back(*reply);
       if (reply->kind != Reply::Kind::kLaunched) continue;
       for (LineProfile& part : report.launches.emplace_back(std::move(reply->profile)).lines)
         part.where = build.as_the_user_knows(part.where);
     }
     const SitesRead read = read_sites(sites, tools, build, folder);
-    for (const RunnerFinding& found : findings)
-      report.findings.push_back(placed(found, read.calls, build));
+    for (const Reply& reply : findings) {
+      report.findings.emplace_back(placed(reply.found, read.calls, build)).message +=
+          which_launch(reply.profile, report.launches);
+    }
     add_spans(read_bytes(folder / fmt::format("{}.spans", number), ~std::size_t{0}),
               launches_before, read, report);
   }

@@ -121,7 +121,8 @@ void add_time_shares(Page& page, const ProgramReport& report) {
   for (; shares.size() > kPartsShown; shares.pop_back()) {
     TimeShare& rest = shares[shares.size() - 2];
     rest = {"the rest", Span::Kind::kWait, rest.calls + shares.back().calls,
-            rest.microseconds + shares.back().microseconds};
+            rest.microseconds + shares.back().microseconds,
+            std::min(rest.covered + shares.back().covered, total)};
   }
   std::vector<std::vector<std::string>> rows = {{"", "calls", "ms", "share"}};
   for (const TimeShare& share : shares) {
@@ -131,7 +132,7 @@ void add_time_shares(Page& page, const ProgramReport& report) {
     if (share.kind == Span::Kind::kLibrary) name += " (library)";
     rows.push_back({name, with_commas(share.calls),
                     share.microseconds < 0.1 ? "< 0.0001" : rounded(share.microseconds / 1000),
-                    fmt::format("{:.0f}%", 100 * share.microseconds / total)});
+                    fmt::format("{:.0f}%", 100 * share.covered / total)});
   }
   const bool is_cut_short = std::ranges::any_of(report.launches, &LaunchProfile::cut_short);
   page.line();
@@ -142,7 +143,16 @@ void add_time_shares(Page& page, const ProgramReport& report) {
   page.paragraph(fmt::format(
       "{}The host's own code is left out, and so is the start of CUDA, which takes some tenths of "
       "a second once. Copies and allocations vary from one host to the next.",
-      sum > 1.02 * total ? "Streams overlap, so the parts add up to more than the whole. " : ""));
+      sum > 1.02 * total ? "Streams overlap, so the parts add up to more than the whole. A share "
+                           "is of the time in which any of its calls was running. "
+                         : ""));
+}
+
+std::string advice_on_work(std::uint64_t enough) {
+  constexpr std::uint64_t kMostWork = 1'000'000;
+  if (enough == 0) return "--work N allows N times the usual work.";
+  if (enough > kMostWork) return "No --work is enough for all of it, so give it less data.";
+  return fmt::format("--work {} would have been enough for these calls.", enough);
 }
 
 // What was not simulated in full, and what that means for the program's results.
@@ -162,13 +172,16 @@ void add_shortcuts(Page& page, const ProgramReport& report) {
   }
   if (!report.sampled) return;
   const bool has_skipped = report.timeline.count(Handling::kSkipped) > 0;
-  page.labelled(
-      Tone::kUnsure, "sampled",
-      fmt::format(
-          "{}, so the program's own results are not valid{}. --work 10 allows ten times as much.",
-          has_skipped ? "There was too much work, and " + calls(Handling::kSkipped) + " did not run"
-                      : "Only some blocks were run",
-          report.exit_code == 0 ? "" : ", and its own check may fail for that"));
+  const std::string what =
+      has_skipped ? "There was too much work, and " + calls(Handling::kSkipped) + " did not run"
+                  : "Only some blocks were run";
+  const std::string outcome =
+      report.results_are_spoilt
+          ? fmt::format(", so the program's own results are not valid{}.",
+                        report.exit_code == 0 ? "" : ", and its own check may fail for that")
+          : ". Nothing that the host got back depends on what was left out.";
+  page.labelled(Tone::kUnsure, "sampled",
+                what + outcome + ' ' + advice_on_work(report.enough_work));
 }
 
 // A card lets most errors pass, so an exit status of 0 says nothing about them.

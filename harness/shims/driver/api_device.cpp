@@ -12,7 +12,7 @@ namespace {
 
 CUresult ask_device(const char* name, CUdevice device, const std::function<void()>& body) {
   return query(name, [&](Card&) {
-    if (device != 0) throw ApiError{cudaErrorInvalidDevice, "there is one GPU, number 0"};
+    if (device != 0) throw ApiError{cudaErrorInvalidDevice, "the simulator has one GPU, number 0"};
     body();
   });
 }

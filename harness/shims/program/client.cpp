@@ -57,8 +57,8 @@ class ProgramClient final : public Client {
   }
 
   void tell(const Reply& reply) override {
-    if (reply.kind != Reply::Kind::kSite && reply.kind != Reply::Kind::kFound &&
-        reply.kind != Reply::Kind::kLaunched) {
+    if (reply.kind == Reply::Kind::kGivingUp || reply.kind == Reply::Kind::kFailed ||
+        reply.kind == Reply::Kind::kOutOfMemory) {
       progress_.set("");
       std::fflush(stdout);  // the process is about to end
     }

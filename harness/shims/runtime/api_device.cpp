@@ -237,7 +237,7 @@ cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
 
 cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) {
   return Card::api(__func__, [](Card&) {
-    throw ApiError{cudaErrorInvalidDevice, "there is no other GPU"};
+    throw ApiError{cudaErrorInvalidDevice, "the simulator has no other GPU"};
   });
 }
 
