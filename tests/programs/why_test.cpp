@@ -219,10 +219,11 @@ TEST_F(Why, GivesOnlyAdviceThatHelps) {
   for (const char* idle : {"low-parallelism", "unsynchronized-timing"})
     EXPECT_THAT(kinds, Each(Not(idle)));
   EXPECT_EQ(std::ranges::count(kinds, "partial-warp"), 1);
-  EXPECT_THAT(ran.text, AllOf(HasSubstr("about the launch with <<<(1024, 1, 1), (8, 1, 1)>>>"),
-                              HasSubstr("load the fragments from there"),
-                              HasSubstr("the simulator has one GPU"),
-                              Not(testing::ContainsRegex("[2-9][0-9][0-9]%"))));
+  EXPECT_THAT(
+      ran.report.at("findings").dump(),
+      AllOf(HasSubstr("about the launch with <<<(1024, 1, 1), (8, 1, 1)>>>"),
+            HasSubstr("load the fragments from there"), HasSubstr("the simulator has one GPU")));
+  EXPECT_THAT(ran.text, testing::ContainsRegex("wait_cycles 4 [0-9]+ 9[0-9]%"));
 }
 
 TEST_F(Why, SaysHowAProgramEnded) {
