@@ -78,10 +78,14 @@ std::pair<Handling, Effect> Card::run_in_program(Kernel& kernel, sim::Launch& la
   key += bytes_of(has_streams_);
   key.append(reinterpret_cast<const char*>(launch.parameters.data()), launch.parameters.size());
 
-  const Likeness likeness = program.take_turn(key);
+  Likeness likeness = program.take_turn(key);
   const Effect* last_time = program.repeats.find(key);
   const bool is_new = last_time == nullptr;
   Effect effect = is_new ? series.watched : *last_time;
+  // A program that sets its arrays up again after a timing loop is about to check a result.
+  if (!is_new && !effect.is_whole && changes_an_input(*effect.footprint) &&
+      !program.reads_spoiled(*effect.footprint))
+    likeness = Likeness::kOldArguments;
   // Some mistakes show only over many launches, such as a sum that has stopped growing.
   constexpr std::uint64_t kSmallLaunches = 32;
   const bool is_cheap =
@@ -101,15 +105,16 @@ std::pair<Handling, Effect> Card::run_in_program(Kernel& kernel, sim::Launch& la
   // What could not be run whole last time would only be sampled again. And what has spoiled inputs
   // can only spoil more.
   const bool is_in_vain =
-      !is_new && (!effect.is_whole || (effect.work > Allowance::kSmallLaunch &&
-                                       program.reads_spoiled(*effect.footprint)));
+      !is_new && (effect.is_too_long || (effect.work > Allowance::kSmallLaunch &&
+                                         program.reads_spoiled(*effect.footprint)));
   const Handling handling = is_cheap ? Handling::kWatched
                             : is_in_vain
                                 ? Handling::kSkipped
                                 : program.allowance.choose(spending, effect.work, likeness);
   if (handling == Handling::kSkipped) {
     // With more work, a launch that only repeats the last would have got that one's results.
-    if (likeness != Likeness::kSameAgain || effect.is_whole || changes_an_input(*effect.footprint))
+    if (likeness != Likeness::kSameAgain || !effect.is_too_long ||
+        changes_an_input(*effect.footprint))
       program.allowance.note_left_out(spending, effect.work);
     effect.footprint = guess_footprint(launch, *effect.footprint, is_new);
     effect.is_whole = false;
@@ -148,6 +153,7 @@ void Card::run_and_charge(Kernel& kernel, sim::Launch& launch, Handling handling
   if (!watches) publish_faults(kernel, outcome);
   effect.work = share_of(outcome.work, sim::volume(launch.grid), outcome.blocks_run);
   effect.is_whole = !outcome.sampled && outcome.stop == sim::Stop::kNone;
+  effect.is_too_long = !effect.is_whole;
   effect.needs_order = effect.needs_order || outcome.needs_order;
   effect.has_bytes = launch.tracking == sim::Tracking::kAllBytes;
 

@@ -13,6 +13,9 @@ constexpr std::uint64_t kMostKeptBytes = std::uint64_t{1} << 30;
 // Reading this many bytes takes about as long as simulating one warp instruction.
 constexpr std::uint64_t kBytesReadForAnInstruction = 200;
 
+// Putting bytes back compares nothing and needs no new pages, so it is so many times as quick.
+constexpr std::uint64_t kQuickerToRestore = 3;
+
 bool is_worth_comparing(const Effect& effect) {
   std::uint64_t bytes = 0;
   for (const sim::Use& use : effect.footprint->uses) bytes += use.allocation->size;
@@ -68,7 +71,7 @@ const Effect* Repeats::replay(const std::string& key) {
     array.lose_uniformity();
     std::memcpy(array.data(array.address), states[i].contents.data(), array.size);
     digests_[&array] = states[i].after;
-    bytes_handled_ += array.size;
+    bytes_handled_ += array.size / kQuickerToRestore;
   }
   before_.clear();
   return &effect;

@@ -21,6 +21,7 @@ struct Effect {
   std::uint64_t work = 0;    ///< The warp instructions that all of it takes, or their like.
   bool needs_order = false;  ///< See sim::Outcome.
   bool is_whole = true;      ///< False if work was left out, which spoils what it writes.
+  bool is_too_long = false;  ///< Whether it was sampled or stopped when it last ran.
   bool has_bytes = false;    ///< Whether `footprint` has the bytes of every array.
 };
 
@@ -38,7 +39,7 @@ class Repeats {
   void note_change(const sim::Allocation& array) { digests_.erase(&array); }
   /// Every byte of it has been set to `value`.
   void note_fill(const sim::Allocation& array, int value);
-  /// How many bytes it has read or copied since it was last asked.
+  /// What it has read and copied since it was last asked, as bytes that take as long to compare.
   std::uint64_t take_bytes_handled() { return std::exchange(bytes_handled_, 0); }
 
  private:

@@ -106,6 +106,19 @@ void too_much(int* x) {
   std::printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
 }
 
+// The second addition would only add to what is spoilt. The third starts afresh.
+void reset_after_too_much() {
+  int* x = nullptr;
+  cudaMalloc(&x, 1 << 26);
+  cudaMemset(x, 0, 1 << 26);
+  hash_of<<<1 << 16, 256>>>(x, x, 4000);
+  for (int i = 0; i < 3; ++i) {
+    if (i == 2) cudaMemset(x, 0, 1 << 26);
+    add<<<kCount / 256, 256>>>(x, 7);
+  }
+  std::printf("%d\n", last_of(x));
+}
+
 // Warms up on memory that nothing has written, fills the first `filled` inputs with `byte`, and
 // fetches the first and the last result of one more launch.
 void warm_up(int warm_ups, int filled, int byte, int count = kCount, int rounds = 40) {
@@ -138,6 +151,7 @@ int main(int /*argc*/, char** argv) {
   if (what == "graph") graph(in);
   if (what == "long") long_launch();
   if (what == "too-much") too_much(in);
+  if (what == "reset") reset_after_too_much();
   if (what == "warm-ups") warm_ups();
   if (what == "half-filled") warm_up(10, kCount / 2, 1);
   if (what == "never-filled") warm_up(1, 0, 1, 1 << 22, 8000);

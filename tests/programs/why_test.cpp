@@ -187,6 +187,10 @@ TEST_F(Why, GetsTheResultsOfLoopsWithoutSimulatingAllOfThem) {
   EXPECT_EQ(cut.report.at("sampled"), true);
   EXPECT_EQ(cut.report.at("results_spoilt"), false);
 
+  const Ran reset = why({"--run", "--", "./program", "reset"});
+  EXPECT_THAT(reset.text, AllOf(StartsWith("7 "), HasSubstr("1 call did not run")));
+  EXPECT_EQ(reset.report.at("results_spoilt"), false);
+
   const Ran warm = why({"--run", "--", "./program", "warm-ups"});
   EXPECT_THAT(warm.findings(), Each(Not(StartsWith("uninitialized-read"))));
   EXPECT_THAT(warm.text, HasSubstr("results are not valid"));
