@@ -20,6 +20,9 @@ struct Limits {
   std::uint64_t finish = 0;
   /// Unless it is 0, the one cluster that a sample has besides the first: one of average length.
   std::uint64_t typical = 0;
+  /// Whether an instruction that is slow to simulate counts as several, in Outcome::work and
+  /// against every limit but `block`. Then work follows the host's time.
+  bool weighs_work = false;
 };
 
 /// What a launch is run for. The less that is, the sooner it ends.
