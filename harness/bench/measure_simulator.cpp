@@ -5,7 +5,9 @@
 #include "grader/check.hpp"
 #include "grader/compile/cache.hpp"
 #include "grader/judge/prediction.hpp"
+#include "grader/judge/simulated_check.hpp"
 #include "grader/judge/statistics.hpp"
+#include "grader/rules/inspect.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -58,6 +60,27 @@ double seconds_to_fill_cache(const Chapter& chapter) {
     predict_reference(chapter, tools, problem.finish(), file,
                       {.architecture = tools.card.architecture});
   return stopwatch.elapsed().count();
+}
+
+// The solution's check as it runs beside a card, once with a verdict on speed and once without.
+double seconds_for_predicting(const Chapter& chapter) {
+  const Toolchain tools = simulating(chapter, Toolchain::for_programs_in(program_folder()));
+  Compilation compiled(tools, Source(chapter.solution, chapter.include_folders),
+                       {.architecture = tools.card.architecture});
+  CachedCompilation problem = compile_problem(tools, chapter.problem, {.is_for_cpu = true});
+  compiled.finish();
+  SimulatedExercise exercise{chapter,          compiled, inspect(compiled, chapter),
+                             problem.finish(), tools,    Seconds{5}};
+  exercise.has_gpu = true;
+  const auto seconds = [&](bool predicts) {
+    exercise.needs_speed_verdict = predicts;
+    Result result{.seed = 1};
+    const Stopwatch stopwatch;
+    check_on_simulator(exercise, result);
+    return stopwatch.elapsed().count();
+  };
+  const double with = seconds(true);
+  return with - seconds(false);
 }
 
 // Hosts differ, so a check's time is set beside that of plain nvcc on the same file.
@@ -113,6 +136,7 @@ Json measure_simulator(const Course& course, const Json& gpu) {
         figures["scattered_warp"] = run.json["findings"][0]["addresses"];
       fmt::print("chapter {} {} on the simulator: {:.1f} s\n", number, which, run.seconds);
     }
+    chapter["predicting_seconds"] = seconds_for_predicting(files);
     const auto has = [&](const char* part) {
       return gpu.contains(part) && gpu[part].contains(std::to_string(number));
     };

@@ -175,6 +175,19 @@ void add_yardstick_targets(const Json& chapters, std::vector<Target>& targets) {
   }
 }
 
+void add_predicting_targets(const Json& chapters, std::vector<Target>& targets) {
+  for (const bool is_early : {true, false}) {
+    double longest = 0;
+    for (const Json& chapter : chapters) {
+      if ((chapter["chapter"] <= 10) == is_early)
+        longest = std::max(longest, number_in(chapter, "predicting_seconds"));
+    }
+    targets.push_back(at_most(fmt::format("What predicting adds to a solution's check, {}",
+                                          is_early ? "chapters 1 to 10" : "the other chapters"),
+                              longest, is_early ? 1 : 3, " s"));
+  }
+}
+
 void add_simulator_targets(const Json& sim, std::vector<Target>& targets) {
   const auto seconds_a_multiply = [](const Json& product) {
     return product["seconds"].get<double>() / std::pow(product["side"].get<double>(), 3);
@@ -253,6 +266,7 @@ std::vector<Target> targets(const Json& figures, const Course& course) {
     add_simulator_targets(figures["sim"], all);
     add_check_time_targets(figures["sim"]["chapters"], course, all);
     add_yardstick_targets(figures["sim"]["chapters"], all);
+    add_predicting_targets(figures["sim"]["chapters"], all);
   }
   if (figures.contains("model")) add_model_targets(figures["model"], all);
   if (figures.contains("lines")) add_line_targets(figures["lines"], all);

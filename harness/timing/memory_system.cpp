@@ -20,9 +20,10 @@ constexpr double kUnmerged = 0.85;
 constexpr double kTogether = 500;
 constexpr double kLateTwin = 1.2;
 
-// A line lies in one of L2's slices. When many blocks ask for the same line again and again, as
-// those do that clamp their rows, the whole card gets about this share of L2's rate.
-constexpr double kHotSlices = 1. / 18;
+// Copies that ask for a line again and again while it is on its way, as those do that clamp their
+// rows, cost L2 this many times as much. Taking each of its sectors in two halves does no harm.
+constexpr double kRepeatedCopy = 22;
+constexpr int kHarmlessRepeats = 4;
 
 unsigned count(unsigned sectors) { return static_cast<unsigned>(std::popcount(sectors)); }
 
@@ -135,11 +136,14 @@ double MemorySystem::load(double now, const Request& request) {
     if (missing != 0) {
       double weight = use_in_l2(line, use.load_share) ? scattered_ : 1;
       const bool is_repeat = request.is_copy && line.ready > now && (missing & ~line.fetched) == 0;
+      line.repeats = line.ready > now
+                         ? static_cast<std::uint8_t>(std::min(line.repeats + int{is_repeat}, 255))
+                         : 0;
       const double own =
           std::lerp(kUnmerged, 1., use.load_share) * (request.skips_l1 ? 1 : use.l1_share);
       line.ready = std::max(line.ready, from_l2(now, count(missing), own));
-      if (is_repeat && request.skips_l1 && use.load_share < kHotSlices * 2) {
-        const double cycles = sharers_ * count(missing) * card_.l2_load_sector / kHotSlices;
+      if (is_repeat && request.skips_l1 && line.repeats > kHarmlessRepeats) {
+        const double cycles = sharers_ * count(missing) * card_.l2_load_sector * kRepeatedCopy;
         line.ready = std::max(line.ready, l2.serve(now, cycles, kDrift));
       }
       const unsigned first =

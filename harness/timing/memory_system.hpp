@@ -31,6 +31,7 @@ struct CachedLine {
   std::uint32_t age = 0;     ///< How many lines had entered L1 when it did.
   std::uint8_t present = 0;  ///< A bit for each sector that is there, unless it has been evicted.
   std::uint8_t fetched = 0;  ///< A bit for each that this block has had brought to L2.
+  std::uint8_t repeats = 0;  ///< The copies that asked for it again while it was on its way.
   std::uint8_t written = 0;  ///< The same for stores.
 };
 

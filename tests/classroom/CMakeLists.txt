@@ -3,5 +3,5 @@ warpwise_tests(classroom SOURCES copies/copies_test.cpp intake/intake_test.cpp i
   USES warpwise_classroom warpwise_bench)
 warpwise_tests(class-commands SOURCES commands_test.cpp batch/sandbox_test.cpp contest/contest_test.cpp
     term_test.cpp
-  USES warpwise_classroom PROPERTIES TIMEOUT 600)
+  USES warpwise_classroom PROPERTIES TIMEOUT 600 COST 60)  # the longest tests start first
 add_dependencies(test-class-commands warpwise-class)

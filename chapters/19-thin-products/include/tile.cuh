@@ -133,8 +133,8 @@ class Tile {
     for (int pass = 0; pass < kHeight / kRowsPerPass; ++pass) {
       if (pass % kSteps != part) continue;
       const int y = pass * kRowsPerPass + threadIdx.x / (kDepth / kVector);
-      // Chapter 12 copies the last row again for those past the edge. Here most rows may be, and
-      // all the blocks would queue for that row's one place in the L2 cache. So they get zeros.
+      // Chapter 12 copies the last row again for those past the edge. Here most rows may be, and so
+      // many copies of one row are slow. So they get zeros.
       const int row = top + (kDealt ? deal(y) : y);
       copy_async(&to[y][swizzle(y, x)], matrix + (min(row, rows - 1) * k + x) + start,
                  start < end - x && row < rows);
