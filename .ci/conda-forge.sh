@@ -9,6 +9,8 @@ cd "$(dirname "$0")/.."
 git ls-files -z | xargs -0 cp --parents --target-directory "$work/my course"
 cd "$work/my course"
 export WARPWISE_LIBRARIES=conda-forge
+# This is about the libraries, so only the simulator is optimised. That builds much sooner.
+export CMAKE_BUILD_TYPE=None
 
 fail() { echo "With libraries from conda-forge: $*" >&2 && exit 1; }
 

@@ -87,7 +87,8 @@ bool Story::tell_collision(const Collision& collision, const char* deed) {
     return true;
   }
   say(fmt::format(
-      "{}. Line {} gives them {} and {}, but only {} bits of that are kept, so they have the same "
+      "{}. As compiled, line {} gives them {} and {}, but only {} bits of that are kept, so they "
+      "have the same "
       "index.",
       both, mention(cause), meeting->values[0], meeting->values[1], meeting->bits_kept));
   blame(cause, "Look for a type that is too narrow, or a `%` or `&` that cuts this value.");

@@ -57,9 +57,11 @@ std::optional<Visit> reader_of(const Graph& graph, std::uint32_t launch, ptx::Sp
 }
 
 // With `=` for `+=`, the compiler leaves out all the trips of a loop but its last.
-std::string unless_a_sum(const Graph& graph, const Trail& trail, const char* advice) {
+std::string unless_a_sum(const Graph& graph, const Trail& trail, const Visit& blamed,
+                         const char* advice) {
   const bool adds = std::ranges::any_of(
-      trail.nodes(), [&](Id id) { return graph.nodes[id].kind == Node::Kind::kMultiplyAdd; });
+      graph.launches[blamed.thread.launch].program.ops,
+      [&](const sim::Op& op) { return op.line == blamed.line && op.is("fma"); });
   return std::string(advice) +
          (!adds && trail.terms().size() <= 1 && trail.needs().required.size() > 1
               ? " If it should add to a sum, does it say `+=`?"
@@ -242,11 +244,11 @@ void Story::blame_loop_or_load(const Trail& trail, const Visit& load) {
   if (is_one_product && graph_.visit_of(trail.terms().front().node).line != load.line) {
     say(fmt::format("The cell is just one product, from line {}.",
                     mention(trail.terms().front().node)));
-    return blame(trail.terms().front().node,
-                 unless_a_sum(graph_, trail, "Check the loop around this line."));
+    const Visit product = graph_.visit_of(trail.terms().front().node);
+    return blame(product, unless_a_sum(graph_, trail, product, "Check the loop around this line."));
   }
-  blame(load,
-        unless_a_sum(graph_, trail, "Check this line's index, and the tests and loops around it."));
+  blame(load, unless_a_sum(graph_, trail, load,
+                           "Check this line's index, and the tests and loops around it."));
 }
 
 void Story::tell_left_in_memory(const Trail& trail, Id end) {
@@ -278,8 +280,8 @@ void Story::tell_left_in_memory(const Trail& trail, Id end) {
           ? puts + ", and it gets no further."
           : fmt::format("{}, but as compiled, line {} never reads it there for this cell.", puts,
                         mention(*reader)));
-  blame(*reader,
-        unless_a_sum(graph_, trail, "Check this line's index, and the tests and loops around it."));
+  blame(*reader, unless_a_sum(graph_, trail, *reader,
+                              "Check this line's index, and the tests and loops around it."));
 }
 
 // Another value that was made on the same line does reach the cell, and shows what should have

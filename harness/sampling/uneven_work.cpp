@@ -81,7 +81,13 @@ Work work_if_uneven(const sim::Launch& launch, const sim::Program& loops, double
   const auto is_alike = [&](const auto& entry) { return is_close(entry.second / usual); };
   if (std::ranges::all_of(work_of(launch, loops, scatter(launch.clusters(), 3)), is_alike))
     return {};
-  Work work = work_of(launch, loops, scatter(launch.clusters(), kMostCounted));
+  // Each cluster comes with its mirror image, so that lengths that rise steadily get their true
+  // mean.
+  const sim::Choice half = scatter(launch.clusters(), kMostCounted / 2);
+  sim::Choice pairs;
+  for (const std::uint64_t cluster : half.clusters)
+    pairs.clusters.insert(pairs.clusters.end(), {cluster, launch.clusters() - 1 - cluster});
+  Work work = work_of(launch, loops, pairs);
   return work.size() < kLeastCounted ? Work() : work;
 }
 
@@ -110,7 +116,7 @@ double work_beside(const sim::Launch& launch, const sim::Program& loops,
   if (sample_work == 0) return 1;
   const Work in_grid = work_if_uneven(launch, loops, sample_work / weight);
   const double ratio = in_grid.empty() ? 1 : mean_of(in_grid) / (sample_work / weight);
-  return is_close(ratio) ? 1 : ratio;
+  return is_close(ratio) && launch.limits.typical == 0 ? 1 : ratio;
 }
 
 std::optional<UnevenGrid> find_uneven_grid(const sim::Launch& launch, const sim::Program& loops) {

@@ -11,6 +11,7 @@
 #include "sim/instructions/float_rules.hpp"
 #include "sim/instructions/quick_floats.hpp"
 #include "support/text.hpp"
+#include "timing/host_costs.hpp"
 
 namespace warpwise {
 namespace {
@@ -95,6 +96,21 @@ TEST(Schedule, LetsSmallKernelsShareTheCardAndMakesLargeOnesTakeTurns) {
       schedule.add(schedule.add_stream(true), {.duration = 1000, .share = share});
     EXPECT_NEAR(schedule.end_of_all().time, total, 50);
   }
+}
+
+TEST(Schedule, SlowsCopiesThatMeetAlikeInWhicheverOrderTheyAreQueued) {
+  const auto total = [](int at_a_time) {
+    device::Schedule schedule;
+    device::Stream& up = schedule.add_stream(true);
+    device::Stream& down = schedule.add_stream(true);
+    for (int first = 0; first < 16; first += at_a_time) {
+      for (int i = 0; i < at_a_time; ++i) schedule.add(up, {device::Engine::kToCard, 100});
+      for (int i = 0; i < at_a_time; ++i) schedule.add(down, {device::Engine::kToHost, 100});
+    }
+    return schedule.end_of_all().time;
+  };
+  EXPECT_NEAR(total(1), 1600 * timing::kBothWays, 20);
+  EXPECT_NEAR(total(16), 1600 * timing::kBothWays, 20);
 }
 
 TEST(Batch, OfBlocksThatMayWaitLeavesNoGaps) {

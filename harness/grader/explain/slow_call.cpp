@@ -65,12 +65,30 @@ std::optional<Finding> too_many_passes(const std::vector<LaunchProfile>& launche
 
 }  // namespace
 
-std::vector<Finding> explain_slow_call(const std::vector<LaunchProfile>& launches,
-                                       const CallReport& report, const CallContext& call) {
-  std::vector<Finding> findings;
+std::vector<Finding> explain_slow_call(std::vector<Finding> findings,
+                                       const std::vector<LaunchProfile>& launches,
+                                       const CallReport& report, const CallContext& call,
+                                       double clock_mhz) {
+  // Until copies and kernels run side by side, nothing else about either is worth a learner's time.
+  // Where streams are not allowed, that is not theirs to mend.
+  const auto is_overlap = [](const Finding& one) { return one.kind == FindingKind::kNoOverlap; };
+  const bool lacks_overlap =
+      call.chapter.rules.streams && std::ranges::any_of(findings, is_overlap);
+  std::erase_if(findings, [&](const Finding& one) { return is_overlap(one) != lacks_overlap; });
+  if (lacks_overlap || launches.size() < 2 || report.ms == 0) return findings;
+
+  // A finding's gain is its own launch's, which may be a small part of the call.
+  const double cycles = report.ms * 1000 * clock_mhz;
+  for (Finding& finding : findings) {
+    // It is reported for the first launch of its kernel, and most likely holds for them all.
+    const double saved = launches.size() < 8 ? finding.cost : cycles * (1 - 1 / finding.gain);
+    finding.gain = std::min(finding.gain, cycles / std::max(cycles - saved, 1.));
+  }
   for (const auto detect : {too_many_launches, too_many_passes}) {
-    if (const std::optional<Finding> found = detect(launches, report, call))
+    if (std::optional<Finding> found = detect(launches, report, call)) {
+      found->cost = cycles * (1 - 1 / found->gain);
       findings.push_back(*found);
+    }
   }
   return findings;
 }

@@ -359,7 +359,9 @@ class SimulatedCheck {
     for (const std::size_t i : chosen) {
       CallCounts counts = calls_.watch(times_[i].simulated, Method::kExplain, kTimedWork,
                                        chapter_.timed_case(i, times_[i].simulated));
-      if (!explains_by_overlap(counts)) weigh_against_the_call(counts);
+      counts.slow_code =
+          explain_slow_call(std::move(counts.slow_code), counts.launches, counts.report,
+                            calls_.context(counts.shape), exercise_.tools.card.clock_mhz);
       if (times_[i].simulated != chapter_.timed_shapes[i]) {
         // A small shape leaves the card idle through no fault of the code's.
         std::erase_if(counts.slow_code, [](const Finding& finding) {
@@ -378,34 +380,6 @@ class SimulatedCheck {
     const double best = found.empty() ? 1 : std::ranges::max(found, {}, &Finding::gain).gain;
     for (const Finding& finding : found) {
       if (finding.gain >= kSmallGain || best < kLargeGain) calls_.keep_warning(finding);
-    }
-  }
-
-  // Until copies and kernels run side by side, nothing else about either is worth a learner's time.
-  // Where streams are not allowed, that is not theirs to mend.
-  bool explains_by_overlap(CallCounts& counts) const {
-    const auto is_overlap = [](const Finding& one) { return one.kind == FindingKind::kNoOverlap; };
-    const bool explains =
-        chapter_.rules.streams && std::ranges::any_of(counts.slow_code, is_overlap);
-    std::erase_if(counts.slow_code,
-                  [&](const Finding& one) { return is_overlap(one) != explains; });
-    return explains;
-  }
-
-  // A finding's gain is its own launch's, which may be a small part of the call.
-  void weigh_against_the_call(CallCounts& counts) const {
-    if (counts.launches.size() < 2 || counts.report.ms == 0) return;
-    const double cycles = counts.report.ms * 1000 * exercise_.tools.card.clock_mhz;
-    for (Finding& finding : counts.slow_code) {
-      // It is reported for the first launch of its kernel, and most likely holds for them all.
-      const double saved =
-          counts.launches.size() < 8 ? finding.cost : cycles * (1 - 1 / finding.gain);
-      finding.gain = std::min(finding.gain, cycles / std::max(cycles - saved, 1.));
-    }
-    for (Finding finding :
-         explain_slow_call(counts.launches, counts.report, calls_.context(counts.shape))) {
-      finding.cost = cycles * (1 - 1 / finding.gain);
-      counts.slow_code.push_back(finding);
     }
   }
 

@@ -200,6 +200,24 @@ TEST(Simulator, BlocksOfUnequalLengthsArePredictedAlikeInEitherOrder) {
   EXPECT_NEAR(table.rows[0].cells[0].ms.value() / table.rows[1].cells[0].ms.value(), 1, 0.05);
 }
 
+Result check_timed_answer(int number, const std::string& file, bool needs_speed_verdict) {
+  const Chapter chapter = chapter_number(number);
+  Compilation compiled(
+      tools(), Source(source_folder() / "tests/timing" / file, chapter.include_folders), {});
+  compiled.finish();
+  return check_without_samples(chapter, compiled, needs_speed_verdict);
+}
+
+TEST(Simulator, ShortFirstBlocksDoNotHideTheStageThatAnAnswerHasReached) {
+  const Result result = check_timed_answer(21, "answers/21-fp32-register-tiles.cu", false);
+  EXPECT_EQ(result.stage.value_or(StageReached{}).number, 2);
+}
+
+TEST(Simulator, CopiesOfAClampedRowAreNotToldToTakeALargerTile) {
+  const Result result = check_timed_answer(19, "corpus/19-clamped-rows.cu", true);
+  EXPECT_THAT(result.findings.at(0).advice, HasSubstr("copy the same bytes"));
+}
+
 TEST(Simulator, ACallThatIsSlowAsAWholeIsToldSo) {
   for (const auto& [chapter, kind] :
        {std::pair(chapter_number(18), FindingKind::kNoReuse),
