@@ -135,7 +135,8 @@ double MemorySystem::load(double now, const Request& request) {
     const unsigned missing = touch.sectors & (request.skips_l1 ? 15U : ~unsigned{line.present});
     if (missing != 0) {
       double weight = use_in_l2(line, use.load_share) ? scattered_ : 1;
-      const bool is_repeat = request.is_copy && line.ready > now && (missing & ~line.fetched) == 0;
+      const bool is_repeat =
+          request.is_copy && line.ready > now && (missing & ~unsigned{line.fetched}) == 0;
       line.repeats = line.ready > now
                          ? static_cast<std::uint8_t>(std::min(line.repeats + int{is_repeat}, 255))
                          : 0;

@@ -293,9 +293,9 @@ TEST(Simulator, AnAwkwardlySavedFileIsBlamedAtTheRightLine) {
 
 TEST(Simulator, ALongDotProductThatDropsOneElementIsWrong) {
   const ScratchFolder folder;
-  const Path file =
-      write_in(folder, "dot.cu",
-               replaced(read_text(chapter_number(8).solution), "i < n;", "i < n - (n > 100000);"));
+  const Path file = write_in(
+      folder, "dot.cu",
+      replaced(read_text(chapter_number(8).solution), "(i < n)", "(i < n - (n > 100000))"));
   const Result result = check_file(8, file, BackendChoice::kSim);
   EXPECT_EQ(result.verdict, Verdict::kWrong);
   EXPECT_THAT(result.findings.at(0).advice, HasSubstr("left out"));
