@@ -177,7 +177,9 @@ void Story::tell_repeats(const Trail& trail) {
       loads.push_back(graph_.visit_of(id));
   }
   say(counted_so + ".");
+  // Loads in another file than the sum are most likely a header's, which was only told what to do.
   if (loads.size() > 1 && loads[0].thread != loads[1].thread &&
+      loads[0].line.file == graph_.visit_of(trail.root()).line.file &&
       loads[0].thread.launch == loads[1].thread.launch &&
       tell_collision({element, loads[0], loads[1]}, "load"))
     return;

@@ -24,7 +24,7 @@ inline constexpr double kFirstTime = 90;   ///< Added to the first allocation, a
 inline constexpr double kRoundTrip = kQueueing + kHandOver + kWakeUp;
 
 /// The bus cannot keep up its full rate both ways at once. Copies that meet are this much longer.
-inline constexpr double kBothWays = 1.58;
+inline constexpr double kBothWays = 1.47;
 
 /// The bytes that one core of the host moves in a microsecond.
 inline constexpr double kHostCopyRate = 11'000;
