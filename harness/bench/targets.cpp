@@ -176,6 +176,7 @@ void add_yardstick_targets(const Json& chapters, std::vector<Target>& targets) {
 }
 
 void add_predicting_targets(const Json& chapters, std::vector<Target>& targets) {
+  if (chapters.empty() || !chapters.front().contains("predicting_seconds")) return;
   for (const bool is_early : {true, false}) {
     double longest = 0;
     for (const Json& chapter : chapters) {
