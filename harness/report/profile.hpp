@@ -53,6 +53,8 @@ struct LaunchProfile {
   double cost = 0;  ///< Counted cycles for each multiprocessor that has a block. It is no time.
   LaunchPrediction predicted{};  ///< See there.
 
+  /// How many blocks its grid has.
+  [[nodiscard]] double blocks() const { return 1.0 * grid[0] * grid[1] * grid[2]; }
   /// A sentence on what limits it.
   [[nodiscard]] std::string note() const;
 };

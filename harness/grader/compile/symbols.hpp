@@ -18,4 +18,8 @@ struct Symbols {
 /// Reads a 64-bit ELF file. Throws UserError if it is not one.
 Symbols read_symbols(const Path& library);
 
+/// Whether a compiled exercise has any global or static variable that can change, on the host or
+/// on the device. Those that nvcc and the C++ runtime add do not count.
+bool has_own_variables(const Path& library);
+
 }  // namespace warpwise

@@ -4,6 +4,7 @@
 
 #include <chrono>
 
+#include "grader/compile/symbols.hpp"
 #include "grader/judge/traced_call.hpp"
 #include "support/capacity.hpp"
 #include "support/error.hpp"
@@ -13,6 +14,12 @@ namespace {
 
 // Each try reaches back through one more kernel that feeds another.
 constexpr int kMostTries = 6;
+// Each call has threads of its own, and may take some hundred megabytes.
+constexpr unsigned kMostAhead = 3;
+
+std::string key_of(const CallRequest& request) {
+  return encode(Request{Request::Kind::kCall, request});
+}
 
 std::string with_sizes(std::string message, const CallContext& call) {
   if (std::islower(static_cast<unsigned char>(message[1])) != 0 || message[1] == ' ')
@@ -23,7 +30,10 @@ std::string with_sizes(std::string message, const CallContext& call) {
 }  // namespace
 
 SimulatedCalls::SimulatedCalls(const SimulatedExercise& exercise, Result& result)
-    : exercise_(exercise), result_(result), seed_(std::uint64_t{result.seed} << 32) {
+    : exercise_(exercise),
+      result_(result),
+      keeps_nothing_(!has_own_variables(exercise.compiled.library())),
+      seed_(std::uint64_t{result.seed} << 32) {
   result.device = runner().device().value_or(Device{}).name;
 }
 
@@ -40,12 +50,38 @@ std::unique_ptr<RunnerProcess> SimulatedCalls::new_runner() const {
                                          exercise_.call_limit);
 }
 
-void SimulatedCalls::start_early(const Shape& shape, Method method, const WorkLimits& limits,
-                                 std::size_t input_case) {
-  const CallRequest request = timed_request(context(shape, input_case), method, limits);
-  const std::string key = encode(Request{Request::Kind::kCall, request});
+void SimulatedCalls::restart() {
+  runner_.reset();
+  plan_.clear();
+}
+
+void SimulatedCalls::start_early(const SimulatedCall& call) {
+  const CallRequest request =
+      timed_request(context(call.shape, call.input_case), call.method, call.limits);
+  const std::string key = key_of(request);
   if (host_threads() == 1 || early_.size() >= host_threads() || early_.contains(key)) return;
   (early_[key] = new_runner())->start(request);
+}
+
+void SimulatedCalls::plan(const std::vector<SimulatedCall>& calls) {
+  for (const SimulatedCall& call : calls) {
+    const CallRequest request =
+        timed_request(context(call.shape, call.input_case), call.method, call.limits);
+    plan_.push_back({key_of(request), request});
+    plan_.back().request.seed = seed_++;
+  }
+}
+
+// The last call is the longest, so it must not be left to run alone at the end.
+void SimulatedCalls::run_ahead(std::unique_ptr<RunnerProcess> idle) {
+  const std::size_t ahead = keeps_nothing_ ? std::min(host_threads() - 1, kMostAhead) : 0;
+  for (std::size_t i = 0; i < plan_.size() && ahead > 0; ++i) {
+    Planned& next = plan_[i];
+    if (next.runner || (i >= ahead && i + 1 < plan_.size())) continue;
+    next.is_first_call = !idle;
+    next.runner = idle ? std::exchange(idle, nullptr) : new_runner();
+    next.runner->start(next.request);
+  }
 }
 
 CallContext SimulatedCalls::context(const Shape& shape, std::size_t input_case) const {
@@ -69,11 +105,31 @@ CallRequest SimulatedCalls::timed_request(const CallContext& called, Method meth
           method};
 }
 
-CallRequest SimulatedCalls::request_for(const CallContext& called, Method method,
-                                        const WorkLimits& limits) {
+// Gives a call its seed, and takes over the runner that has started on it, if one has.
+CallRequest SimulatedCalls::prepare(const CallContext& called, Method method,
+                                    const WorkLimits& limits) {
   CallRequest request = timed_request(called, method, limits);
-  if (method != Method::kTime && method != Method::kExplain) request.seed = seed_;
-  ++seed_;
+  if (method == Method::kTime || method == Method::kExplain) {
+    // So that a time is the same whether or not its call was started early.
+    auto started = early_.extract(key_of(request));
+    runner_ = started ? std::move(started.mapped()) : nullptr;
+    wanted_.clear();
+    ++seed_;
+    return request;
+  }
+  const auto planned = std::ranges::find(plan_, key_of(request), &Planned::key);
+  if (planned == plan_.end()) {
+    request.seed = seed_++;
+    return request;
+  }
+  request = planned->request;
+  std::unique_ptr<RunnerProcess> idle;
+  if (planned->runner) {
+    idle = std::exchange(runner_, std::move(planned->runner));
+    has_called_ = !planned->is_first_call;
+  }
+  plan_.erase(plan_.begin(), planned + 1);
+  run_ahead(std::move(idle));
   return request;
 }
 
@@ -81,13 +137,7 @@ CallCounts SimulatedCalls::watch(const Shape& shape, Method method, const WorkLi
                                  std::size_t input_case) {
   const CallContext called = context(shape, input_case);
   CallCounts counts;
-  const CallRequest request = request_for(called, method, limits);
-  if (method == Method::kTime || method == Method::kExplain) {
-    // So that a time is the same whether or not its call was started early.
-    auto started = early_.extract(encode(Request{Request::Kind::kCall, request}));
-    runner_ = started ? std::move(started.mapped()) : nullptr;
-    wanted_.clear();
-  }
+  const CallRequest request = prepare(called, method, limits);
   CallReport report = call(request, called, counts);
   counts.report = std::move(report);
   if (counts.is_sampled() || counts.is_cut_short() || method == Method::kTime) runner_.reset();
@@ -102,10 +152,10 @@ SimulatedCalls::Sample SimulatedCalls::sample(const Shape& shape, const WorkLimi
                                               std::size_t input_case) {
   const CallContext called = context(shape, input_case);
   Sample sample{{shape, 0, exercise_.chapter.problem.workload(shape).cells, false}};
-  CallRequest request = request_for(called, Method::kSample, limits);
-  request.wanted =
-      wanted_;  // a scratch array that one shape needed, the next most likely needs too
-  for (int tries = 0; tries < kMostTries; ++tries) {
+  CallRequest request = prepare(called, Method::kSample, limits);
+  // A scratch array that one shape needed, the next most likely needs too.
+  if (!keeps_nothing_) request.wanted = wanted_;
+  for (int tries = 0; tries < kMostTries;) {
     const bool is_first_call = !runner_ || !has_called_;
     CallCounts counts;
     CallReport report = call(request, called, counts);
@@ -117,7 +167,13 @@ SimulatedCalls::Sample SimulatedCalls::sample(const Shape& shape, const WorkLimi
     if (runner_) wanted_ = request.wanted;
     if (report.wanted.empty()) break;
     // Only a runner's first call gets the same addresses each time.
-    if (is_first_call) request.wanted = std::move(report.wanted);
+    if (!is_first_call) continue;
+    request.wanted = std::move(report.wanted);
+    ++tries;
+  }
+  // A device function's own static variables have no symbols, and show only now.
+  if (sample.leftovers == Leftovers::kSound && std::exchange(keeps_nothing_, false)) {
+    for (Planned& planned : plan_) planned.runner.reset();
   }
   return sample;
 }
@@ -132,7 +188,14 @@ CallReport SimulatedCalls::call(const CallRequest& request, const CallContext& c
   CallReport report;
   std::optional<Rejection> rejection;
   try {
+    const auto t0 = std::chrono::steady_clock::now();  // DBG
     report = process.call(request, problem);
+    if (std::getenv("WDBG"))
+      fmt::print(stderr, "DBG at {:.2f} took {:.3f} m{} {} case {} whole {}\n",
+                 std::fmod(std::chrono::duration<double>(t0.time_since_epoch()).count(), 100),
+                 std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count(),
+                 int(request.method), called.sizes(), called.input_case,
+                 request.limits.whole);  // DBG
     rejection = judge_call(report, called);
   } catch (const RunnerLost& lost) {
     if (lost.how == RunnerLost::How::kOutOfMemory)

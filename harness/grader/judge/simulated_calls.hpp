@@ -3,6 +3,7 @@
 /// the calls.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <set>
@@ -12,6 +13,14 @@
 #include "grader/judge/simulated_check.hpp"
 
 namespace warpwise {
+
+/// A call that is yet to be made.
+struct SimulatedCall {
+  Shape shape;                 ///< Its sizes.
+  Method method;               ///< How the simulator goes about it.
+  WorkLimits limits;           ///< How much work it gets.
+  std::size_t input_case = 0;  ///< Which of the problem's kinds of input it has.
+};
 
 /// One exercise's calls. Each throws Rejection if it shows a mistake.
 ///
@@ -34,12 +43,14 @@ class SimulatedCalls {
                    std::size_t input_case = 0);
   /// If there is a core to spare, starts a call by Method::kTime or kExplain in a runner of its
   /// own. A later watch() with the same arguments takes its result.
-  void start_early(const Shape& shape, Method method, const WorkLimits& limits,
-                   std::size_t input_case);
+  void start_early(const SimulatedCall& call);
+  /// Tells which other calls are likely to come, in order. If the exercise keeps nothing from one
+  /// call to the next, some of them then run ahead, on other cores. No result depends on that.
+  void plan(const std::vector<SimulatedCall>& calls);
   /// Makes a call by Method::kSample, and again while that brings its kernels' inputs into reach.
   Sample sample(const Shape& shape, const WorkLimits& limits, std::size_t input_case = 0);
   /// Gives the next call a new runner, as it needs after one that has thrown.
-  void restart() { runner_.reset(); }
+  void restart();
   /// Adds a warning to the result, unless it has one of that kind at that line.
   void keep_warning(const Finding& finding);
 
@@ -53,13 +64,21 @@ class SimulatedCalls {
   [[nodiscard]] const Finding& work_limit() const { return work_limit_; }
 
  private:
+  struct Planned {
+    std::string key;  // the same for any seed
+    CallRequest request;
+    std::unique_ptr<RunnerProcess> runner{};  // once it has been started
+    bool is_first_call = true;                // of that runner
+  };
+
+  void run_ahead(std::unique_ptr<RunnerProcess> idle);
   RunnerProcess& runner();
   [[nodiscard]] std::unique_ptr<RunnerProcess> new_runner() const;
   [[nodiscard]] CallRequest timed_request(const CallContext& called, Method method,
                                           const WorkLimits& limits) const;
   CallReport call(const CallRequest& request, const CallContext& called, CallCounts& counts);
-  [[nodiscard]] CallRequest request_for(const CallContext& called, Method method,
-                                        const WorkLimits& limits);
+  [[nodiscard]] CallRequest prepare(const CallContext& called, Method method,
+                                    const WorkLimits& limits);
   Rejection trace_wrong_result(const CallRequest& request, const CallContext& called,
                                CallReport report, double work);
   std::vector<Finding> sort_out(const std::vector<RunnerFinding>& findings,
@@ -69,8 +88,10 @@ class SimulatedCalls {
   Result& result_;
   std::unique_ptr<RunnerProcess> runner_;
   std::map<std::string, std::unique_ptr<RunnerProcess>> early_;  // by request
-  bool has_called_ = false;                                      // with this runner
-  std::vector<Stretch> wanted_;                                  // by this runner's last sample
+  std::deque<Planned> plan_;
+  bool keeps_nothing_;           // from one call to the next, as far as is known
+  bool has_called_ = false;      // with this runner
+  std::vector<Stretch> wanted_;  // by this runner's last sample
   std::uint64_t seed_;
   std::set<std::pair<FindingKind, int>> warned_;
   std::set<std::string> watched_;

@@ -3,14 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "grader/compile/stubs.hpp"
-#include "grader/explain/slow_call.hpp"
 #include "grader/judge/ladder.hpp"
-#include "grader/judge/prediction.hpp"
-#include "grader/judge/simulated_calls.hpp"
+#include "grader/judge/simulated_speed.hpp"
 #include "grader/judge/statistics.hpp"
 #include "support/activity.hpp"
 #include "support/text.hpp"
@@ -30,21 +27,13 @@ constexpr WorkLimits kSample{80'000'000, 1'500'000, 32'000'000, true};
 constexpr WorkLimits kSampleOfSlowCode{20'000'000, 500'000, 8'000'000, true};
 constexpr WorkLimits kSecondLook{50'000, 1, 200'000, true};
 
-constexpr double kHopelessRatio =
-    1000;                          // of a timed shape's work to the largest that could be timed
-constexpr double kFarTooSlow = 3;  // times the target's time
-constexpr double kSmallGain = 1.2;
-constexpr double kLargeGain = 1.5;
+constexpr double kFarTooSlow = 3;            // times the target's time
 constexpr double kLargestFilled = 64 << 20;  // bytes of arrays that are generated and verified
 
 // A tiled kernel does as much for one long row as for a hundred, so such a shape is never quick.
 bool is_long_and_thin(Shape shape) {
   std::sort(shape.rbegin(), shape.rend());
   return shape.size() > 1 && shape[0] > 16384 && shape[0] / 1000 > shape[1];
-}
-
-double blocks_of(const LaunchProfile& launch) {
-  return 1.0 * launch.grid[0] * launch.grid[1] * launch.grid[2];
 }
 
 bool misses_any(const std::vector<BudgetResult>& budgets) {
@@ -59,22 +48,21 @@ class SimulatedCheck {
         chapter_(exercise.chapter),
         problem_(chapter_.problem),
         result_(result),
-        calls_(exercise, result) {}
+        calls_(exercise, result),
+        speed_(exercise, calls_, result) {}
 
   void run() {
     // Isolated code can read the scratch folders, so the solution must have left them by then.
-    if (exercise_.tools.isolation != "none" && needs_references()) predict_references();
-    if (exercise_.needs_speed_verdict || exercise_.is_known_to_be_slow) start_timing();
+    if (exercise_.tools.isolation != "none") speed_.predict_references();
+    if (exercise_.needs_speed_verdict || exercise_.is_known_to_be_slow) speed_.start_predicting();
     const std::set<Shape> put_off = verify_quick_shapes();
-    const bool has_budgets = !chapter_.budgets.empty();
     const std::vector<BudgetResult> budgets = judge_budgets();
     is_slow_ = exercise_.is_known_to_be_slow || misses_any(budgets);
     try {
       if (exercise_.needs_speed_verdict || is_slow_) predict();
-      for (const std::size_t i : is_slow_ ? shapes_to_explain() : std::vector<std::size_t>())
-        calls_.start_early(times_[i].simulated, Method::kExplain, kTimedWork,
-                           chapter_.timed_case(i, times_[i].simulated));
-      if (!has_budgets) count_first_shape();
+      if (is_slow_) speed_.start_explaining();
+      plan_large_shapes(put_off);
+      if (chapter_.budgets.empty()) count_first_shape();
     } catch (const Rejection& rejection) {
       if (rejection.verdict == Verdict::kWrong) look_for_a_smaller_failure(put_off);
       throw;
@@ -82,16 +70,16 @@ class SimulatedCheck {
     try {
       verify_large_shapes(put_off);
     } catch (const Rejection&) {
-      if (is_slow_) explain();  // it watches more blocks, and may come on the cause
+      if (is_slow_) speed_.explain();  // it watches more blocks, and may come on the cause
       throw;
     }
     // A kernel that is fast enough gets no advice: what is left is for later chapters.
-    if (is_slow_) explain();
+    if (is_slow_) speed_.explain();
     result_.has_fewer_shapes =
         is_far_too_slow() || std::ranges::any_of(result_.compared, [&](const Compared& part) {
           return put_off.contains(part.shape) && can_run_whole(part.shape) && !part.is_whole();
         });
-    result_.predicted = predicted_;
+    result_.predicted = speed_.predicted();
     result_.stage = stage_;
     result_.budgets = budgets;
     result_.counted_cost = geometric_mean(costs_);
@@ -163,12 +151,16 @@ class SimulatedCheck {
                                 const WorkLimits& limits) const {
     const auto expected = expected_work_.find(shape);
     return expected != expected_work_.end() &&
-           (is_slow_ ? 32 : 4) * expected->second / blocks_of(stopped) <
+           (is_slow_ ? 32 : 4) * expected->second / stopped.blocks() <
                static_cast<double>(limits.block);
   }
 
+  [[nodiscard]] const WorkLimits& sample_limits() const {
+    return is_far_too_slow() ? kSampleOfSlowCode : kSample;
+  }
+
   void verify_sample(const Shape& shape) {
-    const WorkLimits& limits = is_far_too_slow() ? kSampleOfSlowCode : kSample;
+    const WorkLimits& limits = sample_limits();
     const SimulatedCalls::Sample sample = calls_.sample(shape, limits);
     // A card calls the timed shape over and over. If the code keeps nothing on the device, its
     // first blocks are enough to show that it does not idle the second time.
@@ -196,18 +188,46 @@ class SimulatedCheck {
            expected->second > static_cast<double>(kSampleOfSlowCode.whole);
   }
 
-  void verify_large_shapes(const std::set<Shape>& put_off) {
+  [[nodiscard]] std::vector<Shape> large_shapes(const std::set<Shape>& put_off) const {
     // A card climbs a ladder to each timed shape, and verifies every rung.
     std::set<Shape> large = put_off;
     for (const Budget& budget : chapter_.budgets) large.insert(budget.reduced_shape);
     for (const Shape& top : chapter_.timed_shapes) {
       for (const Shape& rung : ladder(problem_, top)) large.insert(rung);
     }
-    for (const Shape& shape : smallest_first(problem_, {large.begin(), large.end()})) {
-      if (put_off.contains(shape) && !is_far_too_slow() && can_run_whole(shape))
-        verify_whole(shape, kWhole);
+    return smallest_first(problem_, {large.begin(), large.end()});
+  }
+
+  [[nodiscard]] bool is_tried_whole(const Shape& shape, const std::set<Shape>& put_off) const {
+    return put_off.contains(shape) && !is_far_too_slow() && can_run_whole(shape);
+  }
+
+  [[nodiscard]] bool is_out_of_reach(const Shape& shape) const {
+    return is_hopeless_ || is_too_long_on_host(shape);
+  }
+
+  // The calls that count_first_shape() and verify_large_shapes() make if all goes well.
+  void plan_large_shapes(const std::set<Shape>& put_off) {
+    std::vector<SimulatedCall> plan;
+    if (chapter_.budgets.empty())
+      plan.push_back({chapter_.timed_shapes.front(), Method::kCount, count_limits()});
+    for (const Shape& shape : large_shapes(put_off)) {
+      for (std::size_t i = 0; i < problem_.cases_for(shape).size() && !is_compared(shape); ++i) {
+        if (is_tried_whole(shape, put_off)) {
+          plan.push_back({shape, Method::kWhole, kWhole, i});
+        } else if (!exercise_.has_gpu && !is_out_of_reach(shape)) {
+          plan.push_back({shape, Method::kSample, sample_limits(), i});
+        }
+      }
+    }
+    calls_.plan(plan);
+  }
+
+  void verify_large_shapes(const std::set<Shape>& put_off) {
+    for (const Shape& shape : large_shapes(put_off)) {
+      if (is_tried_whole(shape, put_off)) verify_whole(shape, kWhole);
       if (is_compared(shape)) continue;
-      if (is_hopeless_ || is_too_long_on_host(shape)) {
+      if (is_out_of_reach(shape)) {
         note({shape, 0, problem_.workload(shape).cells, false});
       } else if (!exercise_.has_gpu) {
         verify_sample(shape);
@@ -263,15 +283,27 @@ class SimulatedCheck {
 
   // Code that is near its target may be one small step from passing, so it is checked in full.
   [[nodiscard]] bool is_far_too_slow() const {
-    return predicted_ ? kFarTooSlow * predicted_->speedup < predicted_->target_speedup : is_slow_;
+    const std::optional<Prediction>& predicted = speed_.predicted();
+    return predicted ? kFarTooSlow * predicted->speedup < predicted->target_speedup : is_slow_;
   }
+
+  void predict() {
+    speed_.predict();
+    expected_work_.insert(speed_.expected_work().begin(), speed_.expected_work().end());
+    is_hopeless_ = is_hopeless_ || speed_.is_hopeless();
+    if (const std::optional<Prediction>& predicted = speed_.predicted()) {
+      is_slow_ = is_slow_ || predicted->speedup < predicted->target_speedup;
+      is_hopeless_ = is_hopeless_ && is_far_too_slow();
+    }
+  }
+
+  [[nodiscard]] const WorkLimits& count_limits() const { return is_hopeless_ ? kGlance : kCounted; }
 
   // A prediction looks for no races, so the start of a timed shape is watched too.
   void count_first_shape() {
     const double ratio = largest_whole_.needed > 0 ? largest_whole_.work_ratio() : 1;
     least_work_ratio_ = std::min(ratio, 1.0);
-    CallCounts timed = calls_.watch(chapter_.timed_shapes.front(), Method::kCount,
-                                    is_hopeless_ ? kGlance : kCounted);
+    CallCounts timed = calls_.watch(chapter_.timed_shapes.front(), Method::kCount, count_limits());
     timed.extrapolate(timed.is_cut_short() ? ratio : least_work_ratio_);
     costs_.push_back(std::max(timed.cost(), 1.0));
     if (!chapter_.stages.empty()) stage_ = stage_reached(timed);
@@ -286,110 +318,6 @@ class SimulatedCheck {
     });
     return {static_cast<int>(next - stages.begin()), static_cast<int>(stages.size()),
             next == stages.begin() ? "" : (next - 1)->name, next == stages.end() ? "" : next->name};
-  }
-
-  // For the verdict, or to tell which of several shapes is furthest behind.
-  [[nodiscard]] bool needs_references() const {
-    return chapter_.budgets.empty() &&
-           (exercise_.needs_speed_verdict ||
-            (exercise_.is_known_to_be_slow && chapter_.timed_shapes.size() > 1));
-  }
-
-  void predict_references() {
-    const auto reference = [&](const Path& file) {
-      return predict_reference(chapter_, exercise_.tools, exercise_.problem_library, file,
-                               {.architecture = exercise_.compiled.architecture()});
-    };
-    solution_times_ = reference(chapter_.solution);
-    baseline_times_ = reference(chapter_.baseline);
-  }
-
-  // A prediction uses one core, so those that are still to come run beside whatever else is done.
-  void start_timing() {
-    for (std::size_t i = times_.size(); i < chapter_.timed_shapes.size(); ++i) {
-      const Shape& shape = chapter_.timed_shapes[i];
-      calls_.start_early(shape, Method::kTime, first_limits(problem_, shape),
-                         chapter_.timed_case(i, shape));
-    }
-  }
-
-  void predict() {
-    for (const Shape& shape : chapter_.timed_shapes) {
-      start_timing();
-      CallCounts counts;
-      const std::optional<PredictedTime> time =
-          predict_time(problem_, shape, [&](const Shape& rung, const WorkLimits& limits) {
-            counts =
-                calls_.watch(rung, Method::kTime, limits, chapter_.timed_case(times_.size(), rung));
-            return counts.report;
-          });
-      if (!time) throw Rejection(calls_.work_limit());
-      times_.push_back(*time);
-      is_hopeless_ = is_hopeless_ || needed(shape) > kHopelessRatio * needed(time->simulated);
-      double work = 0;
-      for (const LaunchProfile& launch : counts.launches)
-        work += launch.predicted.block_work * blocks_of(launch);
-      for (const Shape& rung : ladder(problem_, shape))
-        expected_work_.try_emplace(rung, work * needed(rung) / counts.needed);
-      if (times_.size() == 1) describe(counts);
-    }
-    if (!needs_references()) return;
-    if (solution_times_.empty()) predict_references();
-    predicted_ =
-        compare_times(chapter_, exercise_.tools.card, times_, solution_times_, baseline_times_);
-    is_slow_ = is_slow_ || predicted_->speedup < predicted_->target_speedup;
-    is_hopeless_ = is_hopeless_ && is_far_too_slow();
-  }
-
-  // Of several shapes, the first is the usual one, and the one furthest behind the solution shows
-  // most.
-  [[nodiscard]] std::vector<std::size_t> shapes_to_explain() const {
-    const auto lag = [&](std::size_t i) {
-      return predicted_ ? times_[i].ms / predicted_->shapes[i].solution_ms : INFINITY;
-    };
-    std::size_t worst = 0;
-    for (std::size_t i = 1; i < times_.size(); ++i) worst = lag(i) > lag(worst) ? i : worst;
-    if (worst == 0 || lag(0) * chapter_.target_share <= 1) return {worst};
-    return {0, worst};
-  }
-
-  void explain() {
-    const std::vector<std::size_t> chosen = shapes_to_explain();
-    std::vector<Finding> found;
-    for (const std::size_t i : chosen) {
-      CallCounts counts = calls_.watch(times_[i].simulated, Method::kExplain, kTimedWork,
-                                       chapter_.timed_case(i, times_[i].simulated));
-      counts.slow_code =
-          explain_slow_call(std::move(counts.slow_code), counts.launches, counts.report,
-                            calls_.context(counts.shape), exercise_.tools.card.clock_mhz);
-      if (times_[i].simulated != chapter_.timed_shapes[i]) {
-        // A small shape leaves the card idle through no fault of the code's.
-        std::erase_if(counts.slow_code, [](const Finding& finding) {
-          return finding.kind == FindingKind::kLowParallelism ||
-                 finding.kind == FindingKind::kLowOccupancy;
-        });
-        std::ranges::copy(
-            calls_.watch(chapter_.timed_shapes[i], Method::kExplain, kGlance).slow_code,
-            std::back_inserter(found));
-      } else if (i == chosen.front()) {
-        describe(counts);
-      }
-      std::ranges::copy(counts.slow_code, std::back_inserter(found));
-    }
-    // Each launch has kept its own best, which may be no news beside another's.
-    const double best = found.empty() ? 1 : std::ranges::max(found, {}, &Finding::gain).gain;
-    for (const Finding& finding : found) {
-      if (finding.gain >= kSmallGain || best < kLargeGain) calls_.keep_warning(finding);
-    }
-  }
-
-  void describe(const CallCounts& counts) {
-    const auto main_kernel = std::ranges::max_element(
-        counts.launches, {}, [](const LaunchProfile& launch) { return launch.predicted.ms; });
-    // With streams, no one kernel sets the time.
-    if (main_kernel != counts.launches.end() && !chapter_.rules.streams)
-      result_.kernel_note = main_kernel->note();
-    result_.line_costs = line_costs(counts.launches, result_.file);
   }
 
   // Where the stores of the blocks that were left out are not known, their work can still be
@@ -413,11 +341,8 @@ class SimulatedCheck {
   const Problem& problem_;
   Result& result_;
   SimulatedCalls calls_;
+  SimulatedSpeed speed_;
   CallCounts largest_whole_;
-  std::vector<PredictedTime> times_;  // by timed shape
-  std::vector<PredictedTime> solution_times_;
-  std::vector<PredictedTime> baseline_times_;
-  std::optional<Prediction> predicted_;
   std::optional<StageReached> stage_;
   std::vector<double> costs_;              // by budget
   std::map<Shape, double> expected_work_;  // for a rung, going by a shape that ran
