@@ -45,7 +45,8 @@ if(WARPWISE_AVX2 AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND EXISTS /proc/c
   file(STRINGS /proc/cpuinfo has_avx2 REGEX "^flags.* fma .* avx2 .* bmi2 " LIMIT_COUNT 1)
 endif()
 if(has_avx2)
-  set(WARPWISE_VECTOR_FLAGS -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
+  # The default tuning copies a warp's values with `rep movs`, which takes longer to start than to run.
+  set(WARPWISE_VECTOR_FLAGS -mavx2 -mfma -mbmi -mbmi2 -mpopcnt -mtune=znver2)
 endif()
 
 # For the code that runs for every simulated instruction. The compiler must not fuse a multiply and

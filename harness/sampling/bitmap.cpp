@@ -11,6 +11,7 @@ using Word = std::uint64_t;
 
 constexpr std::uint64_t kBytesForABit = 2;
 constexpr std::uint64_t kWordBits = 64;
+constexpr std::size_t kPageWords = 512;
 
 std::uint64_t first_bit(ByteRange run) { return run.start / kBytesForABit; }
 std::uint64_t end_bit(ByteRange run) {
@@ -18,14 +19,13 @@ std::uint64_t end_bit(ByteRange run) {
 }
 std::size_t words_for(std::uint64_t bytes) { return end_bit({0, bytes}) / kWordBits + 1; }
 
-// Calls `visit(word, mask)` for each word with bits of `run`.
+// Calls `visit(index, mask)` for each word with bits of `run`.
 template <typename Visit>
-void each_word(std::span<Word> words, ByteRange run, Visit visit) {
+void each_word(ByteRange run, Visit visit) {
   const std::uint64_t end = end_bit(run);
   for (std::uint64_t bit = first_bit(run); bit < end;) {
     const std::uint64_t count = std::min(kWordBits - bit % kWordBits, end - bit);
-    visit(std::atomic_ref(words[bit / kWordBits]), ~Word{0} >> (kWordBits - count)
-                                                                   << bit % kWordBits);
+    visit(bit / kWordBits, ~Word{0} >> (kWordBits - count) << bit % kWordBits);
     bit += count;
   }
 }
@@ -34,41 +34,66 @@ void each_word(std::span<Word> words, ByteRange run, Visit visit) {
 
 Bitmap::Bitmap(std::uint64_t bytes)
     : storage_(words_for(bytes) * sizeof(Word)),
-      words_(reinterpret_cast<Word*>(storage_.data()), words_for(bytes)) {}
+      words_(reinterpret_cast<Word*>(storage_.data()), words_for(bytes)),
+      is_page_used_(words_.size() / kPageWords + 1) {}
+
+bool Bitmap::may_have_marks(std::size_t word) const { return is_page_used_[word / kPageWords]; }
+
+// A page that is read before it is written faults twice. So this starts with a write.
+void Bitmap::use_page_of(std::size_t word) {
+  if (may_have_marks(word)) return;
+  std::atomic_ref(words_[word]) |= 0;
+  is_page_used_[word / kPageWords] = true;
+}
+
+template <typename Visit>
+void Bitmap::each_marked_word(Visit visit) const {
+  for (std::size_t first = 0; first < words_.size(); first += kPageWords) {
+    if (!may_have_marks(first)) continue;
+    for (std::size_t i = first; i < std::min(first + kPageWords, words_.size()); ++i) {
+      if (words_[i] != 0) visit(i, words_[i]);
+    }
+  }
+}
 
 bool Bitmap::add(ByteRange run) {
   Word before = 0;
-  each_word(words_, run, [&](std::atomic_ref<Word> word, Word mask) {
-    before |= word.fetch_or(mask, std::memory_order_relaxed) & mask;
+  each_word(run, [&](std::size_t index, Word mask) {
+    use_page_of(index);
+    const std::atomic_ref word(words_[index]);
+    Word old = word.load(std::memory_order_relaxed);
+    while ((old & mask) != mask && !word.compare_exchange_weak(old, old | mask)) continue;
+    before |= old & mask;
   });
   return before != 0;
 }
 
 void Bitmap::remove(ByteRange run) {
-  each_word(words_, run, [](std::atomic_ref<Word> word, Word mask) {
-    if ((word & mask) != 0) word &= ~mask;
+  each_word(run, [&](std::size_t index, Word mask) {
+    if (may_have_marks(index)) words_[index] &= ~mask;
   });
 }
 
 bool Bitmap::overlaps(ByteRange run) const {
   Word marked = 0;
-  each_word(words_, run, [&](std::atomic_ref<Word> word, Word mask) {
-    marked |= word.load(std::memory_order_relaxed) & mask;
+  each_word(run, [&](std::size_t index, Word mask) {
+    if (may_have_marks(index))
+      marked |= std::atomic_ref(words_[index]).load(std::memory_order_relaxed) & mask;
   });
   return marked != 0;
 }
 
-// Both leave a word alone if they can, so that its page takes no memory.
 void Bitmap::add(const Bitmap& other) {
-  for (std::size_t i = 0; i < words_.size(); ++i) {
-    if (other.words_[i] != 0) words_[i] |= other.words_[i];
-  }
+  other.each_marked_word([&](std::size_t index, Word marks) {
+    use_page_of(index);
+    words_[index] |= marks;
+  });
 }
 
 void Bitmap::remove(const Bitmap& other) {
-  for (std::size_t i = 0; i < words_.size(); ++i) {
-    if (other.words_[i] != 0) words_[i] &= ~other.words_[i];
-  }
+  other.each_marked_word([&](std::size_t index, Word marks) {
+    if (may_have_marks(index)) words_[index] &= ~marks;
+  });
 }
 
 void Bitmap::each_run(ByteRange within, bool is_marked,
@@ -76,7 +101,7 @@ void Bitmap::each_run(ByteRange within, bool is_marked,
   const std::uint64_t end = end_bit(within);
   const auto next = [&](std::uint64_t bit, bool wanted) {
     while (bit < end) {
-      const Word word = words_[bit / kWordBits];
+      const Word word = may_have_marks(bit / kWordBits) ? words_[bit / kWordBits] : 0;
       const Word ahead = (wanted ? word : ~word) >> bit % kWordBits;
       if (ahead != 0) return std::min(bit + static_cast<Word>(std::countr_zero(ahead)), end);
       bit += kWordBits - bit % kWordBits;

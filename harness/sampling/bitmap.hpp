@@ -2,9 +2,11 @@
 /// A set of bytes in one allocation, as a bitmap. ShadowMemory and run_sample() keep theirs in it.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <vector>
 
 #include "sim/mapping.hpp"
 
@@ -38,8 +40,15 @@ class Bitmap {
                 const std::function<void(ByteRange)>& visit) const;
 
  private:
+  [[nodiscard]] bool may_have_marks(std::size_t word) const;
+  void use_page_of(std::size_t word);
+  template <typename Visit>
+  void each_marked_word(Visit visit) const;
+
   sim::Mapping storage_;
   std::span<std::uint64_t> words_;
+  // Even reading a page that has never been used costs a page fault, so those are known apart.
+  std::vector<std::atomic<bool>> is_page_used_;
 };
 
 }  // namespace warpwise::sampling

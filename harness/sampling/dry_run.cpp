@@ -16,12 +16,54 @@ class DryRunObserver final : public GlobalAccessObserver {
                  std::atomic<bool>& overlaps)
       : GlobalAccessObserver(uses, false), parts_(parts), overlaps_(overlaps) {}
 
+  // A thread's tile is stored an element at a time. So scattered stores are joined in their lines
+  // first, and most lines are then passed on whole.
+  void on_instruction(const sim::Event& event) override {
+    const sim::Access* store = event.accesses.size() == 1 ? event.accesses.data() : nullptr;
+    if (store == nullptr || store->kind != sim::Access::Kind::kStore || store->is_one_run ||
+        store->space != ptx::Space::kGlobal || store->bytes < 2)
+      return GlobalAccessObserver::on_instruction(event);
+    const std::uint64_t element = (1ULL << store->bytes / 2) - 1;
+    std::uint64_t last = 0;
+    sim::for_lanes(store->lanes, [&](unsigned lane) {
+      const std::uint64_t address = store->addresses[lane];
+      if (std::exchange(last, address) == address) return;
+      const std::uint64_t number = address / kLineBytes;
+      const std::uint64_t pairs = element << address % kLineBytes / 2;
+      Line& line = lines_[(number * 0x9E3779B97F4A7C15 >> 32) % lines_.size()];
+      if (line.pairs == 0) {
+        open_lines_.push_back(&line);
+      } else if (line.number != number || (line.pairs & pairs) != 0) {
+        flush(line);
+      }
+      line = {number, line.pairs | pairs};
+    });
+  }
+
   // Neighbours in `parts` belong to other threads of the host, so each is written only once.
   void on_block_end() override {
+    for (Line* line : open_lines_) flush(*line);
+    open_lines_.clear();
     if (part_.bytes > 0) parts_[cluster().number()] = std::exchange(part_, {});
   }
 
  private:
+  static constexpr std::uint64_t kLineBytes = 128;
+
+  struct Line {
+    std::uint64_t number = 0;
+    std::uint64_t pairs = 0;  // a bit for each two bytes that have been stored
+  };
+
+  void flush(Line& line) {
+    while (line.pairs != 0) {
+      const auto first = static_cast<std::uint64_t>(std::countr_zero(line.pairs));
+      const auto count = static_cast<std::uint64_t>(std::countr_one(line.pairs >> first));
+      pass_on({line.number * kLineBytes + 2 * first, 2 * count}, true);
+      line.pairs &= line.pairs + (1ULL << first);  // the carry clears the run
+    }
+  }
+
   void on_write(AllocationUse& use, ByteRange run) override {
     part_.bytes += run.bytes;
     part_.is_wanted = part_.is_wanted || use.state.wanted.overlaps(run);
@@ -31,6 +73,8 @@ class DryRunObserver final : public GlobalAccessObserver {
   std::vector<DryRun::Part>& parts_;
   std::atomic<bool>& overlaps_;
   DryRun::Part part_;
+  std::array<Line, 4096> lines_{};
+  std::vector<Line*> open_lines_;
 };
 
 }  // namespace

@@ -20,9 +20,10 @@ class RepeatFinder final : public sim::Observer {
       return;
     const std::span registers(
         event.warp.registers().row<const std::byte>({}),
-        static_cast<std::size_t>(event.warp.block().launch().program.register_bytes));
+        static_cast<std::size_t>(event.warp.block().launch().program.stored_bytes));
     const Place place{&event.warp, event.pc, event.executed};
-    if (place == saved_place_ && std::ranges::equal(registers, saved_registers_)) {
+    if (place == saved_place_ &&
+        std::memcmp(registers.data(), saved_registers_.data(), registers.size()) == 0) {
       found_ = {.kind = FindingKind::kWorkLimit,
                 .line = event.op.line,
                 .message = "Here " + event.warp.describe(sim::first_lane(event.executed)) +

@@ -5,17 +5,6 @@
 #include "sim/fragments.hpp"
 
 namespace warpwise::sampling {
-namespace {
-
-// Without a branch, so that it vectorises.
-bool is_one_run(const sim::PerLane<std::uint64_t>& addresses, std::uint64_t bytes) {
-  std::uint64_t gaps = 0;
-  for (unsigned lane = 0; lane < sim::kLanes; ++lane)
-    gaps |= addresses[lane] ^ (addresses[0] + lane * bytes);
-  return gaps == 0;
-}
-
-}  // namespace
 
 void GlobalAccessObserver::on_instruction(const sim::Event& event) {
   using Kind = sim::Access::Kind;
@@ -24,8 +13,12 @@ void GlobalAccessObserver::on_instruction(const sim::Event& event) {
     for (const bool is_write : {false, true}) {
       if (is_write ? access.kind == Kind::kLoad : access.kind == Kind::kStore || !follows_reads_)
         continue;
-      if (is_one_run(access.addresses, access.bytes)) {
+      if (access.is_one_run) {
         pass_on({access.addresses[0], std::uint64_t{sim::kLanes} * access.bytes}, is_write);
+        continue;
+      }
+      if (access.lanes == sim::kAllLanes) {
+        pass_on(access.addresses, access.bytes, is_write);
         continue;
       }
       sim::PerLane<std::uint64_t> busy;

@@ -47,12 +47,13 @@ class GlobalAccessObserver : public sim::Observer {
   virtual void on_read(AllocationUse& /*use*/, ByteRange /*run*/) {}
   /// It has written `run`.
   virtual void on_write(AllocationUse& use, ByteRange run) = 0;
+  /// Calls one of those two for some bytes, which go by their address.
+  void pass_on(ByteRange run, bool is_write);
   /// Which cluster it is.
   [[nodiscard]] const sim::Cluster& cluster() const { return block_->cluster(); }
 
  private:
   void pass_on(std::span<const std::uint64_t> addresses, unsigned bytes, bool is_write);
-  void pass_on(ByteRange run, bool is_write);
 
   AllocationUses& uses_;
   bool follows_reads_;

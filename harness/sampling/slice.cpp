@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/register_places.hpp"
+
 namespace warpwise::sampling {
 namespace {
 
@@ -83,13 +85,12 @@ class Slicer {
   sim::Program build() {
     sim::Program slice = kernel_;
     slice.ops.clear();
-    slice.register_bytes = sim::kSlotBytes;  // Program::frame
     std::vector<Pc> place(ops_.size());
     for (Pc pc = 0; pc < ops_.size(); ++pc) {
       place[pc] = static_cast<Pc>(slice.ops.size());
       const Op& op = ops_[pc];
       if (is_kept_[pc] || op.flow == Flow::kExit) {
-        slice.ops.push_back(packed(op.stores ? without_values(op) : op, slice));
+        slice.ops.push_back(op.stores ? without_values(op) : op);
       } else if (is_branch(op) && !can_fall_through(pc, op.reconvergence)) {
         slice.ops.push_back(
             {.flow = Flow::kBranch, .target = op.reconvergence, .reconvergence = op.reconvergence});
@@ -102,6 +103,7 @@ class Slicer {
     for (std::vector<Pc>& table : slice.jump_tables) {
       for (Pc& target : table) target = place[target];
     }
+    sim::place_registers(slice);
     return slice;
   }
 
@@ -189,25 +191,6 @@ class Slicer {
     return true;
   }
 
-  // Every register is cleared before each block, so the slice gets only those that it uses.
-  Op packed(Op op, sim::Program& slice) {
-    const auto pack = [&](Slot& slot) {
-      if (!slot || slot.offset <= 0) return;
-      const auto [use, is_new] = offsets_.try_emplace(slot.offset, slice.register_bytes);
-      if (is_new)
-        slice.register_bytes += (slot.width == Slot::Width::k64 ? 2 : 1) * sim::kSlotBytes;
-      slot.offset = use->second;
-    };
-    pack(op.guard);
-    std::for_each(op.results.begin(), op.results.end(), pack);
-    std::for_each(op.sources.begin(), op.sources.end(), pack);
-    if (!op.fragments) return op;
-    sim::Fragments fragments = *op.fragments;
-    std::for_each(fragments.sources.begin(), fragments.sources.end(), pack);
-    op.fragments = std::make_shared<sim::Fragments>(std::move(fragments));
-    return op;
-  }
-
   const sim::Program& kernel_;
   Criterion is_root_;
   const std::vector<Op>& ops_;
@@ -216,7 +199,6 @@ class Slicer {
   std::map<std::int32_t, std::vector<Pc>> writers_;  // by register
   std::map<Pc, std::vector<Pc>> decided_by_;         // by branch: what may or may not be run
   std::vector<std::pair<Pc, Slot>> reads_;           // whose writers are yet to be kept
-  std::map<std::int32_t, std::int32_t> offsets_;     // a register's in the kernel, and in the slice
 };
 
 std::optional<sim::Program> slice_for(const sim::Program& kernel, Criterion is_root) {

@@ -44,7 +44,7 @@ const SharedVariable& nearest_shared(const Block& block, std::int64_t offset) {
 }
 
 // The region that `address` is in, or else the one that it was most likely meant to be in.
-Region region_at(Warp& warp, Space space, std::uint64_t address) {
+[[gnu::always_inline]] inline Region region_at(Warp& warp, Space space, std::uint64_t address) {
   const Block& block = warp.block();
   std::uint64_t window = 0;
   if (space == Space::kGeneric) {
@@ -154,41 +154,71 @@ void bad_address(const Op& op, Warp& warp, unsigned lane, Access::Kind kind, con
   throw Fault(fault);
 }
 
-PerLane<std::uint64_t> lane_addresses(const Op& op, const Registers& registers, Mask mask) {
-  PerLane<std::uint64_t> addresses;
-  const Slot base = op.sources[0];
-  if (base.width ==
-      Slot::Width::k32) {  // 32-bit addresses wrap round, and may go below 0 on the way
-    const auto* bases = registers.row<std::uint32_t>(base);
-    const auto offset = static_cast<std::uint32_t>(op.offset);
-    for (unsigned lane = 0; lane < kLanes; ++lane) {
-      addresses[lane] =
-          static_cast<std::uint64_t>(std::int64_t{static_cast<std::int32_t>(bases[lane] + offset)});
-    }
-  } else {
-    const auto* bases = registers.row<std::uint64_t>(base);
-    const auto offset = static_cast<std::uint64_t>(op.offset);
-    for (unsigned lane = 0; lane < kLanes; ++lane) addresses[lane] = bases[lane] + offset;
-  }
-  if (mask != kAllLanes) {
-    const std::uint64_t first = addresses[first_lane(mask)];
-    for (unsigned lane = 0; lane < kLanes; ++lane)
-      addresses[lane] = has_lane(mask, lane) ? addresses[lane] : first;
-  }
-  return addresses;
+// 32-bit addresses wrap round, and may go below 0 on the way.
+std::uint64_t address_of(const Op& op, const Registers& registers, unsigned lane) {
+  const std::uint64_t sum =
+      registers.get(op.sources[0], lane) + static_cast<std::uint64_t>(op.offset);
+  return op.sources[0].width == Slot::Width::k32
+             ? static_cast<std::uint64_t>(std::int64_t{static_cast<std::int32_t>(sum)})
+             : sum;
 }
 
-// Without a branch, so that it vectorises: a result's top bit is set if an address is outside.
-bool all_inside(const Region& region, const PerLane<std::uint64_t>& addresses, unsigned bytes) {
-  if (region.data == nullptr) return false;
-  const std::uint64_t last = region.begin + region.size - bytes;
-  std::uint64_t outside = 0;
-  std::uint64_t known_bits = 0;
-  for (const std::uint64_t address : addresses) {
-    outside |= (address - region.begin) | (last - address);
-    known_bits |= address;
+// The loops from here on have no branches, so that they vectorise.
+template <typename Base>
+bool is_one_run(const Base* bases, unsigned bytes) {
+  Base gaps = 0;
+  Base next = bases[0];
+  for (unsigned lane = 0; lane < kLanes; ++lane, next += bytes) gaps |= bases[lane] ^ next;
+  return gaps == 0;
+}
+
+// How far each lane's address is from the first's. False if 32 bits cannot hold one of those.
+template <typename Base>
+bool find_offsets(const Base* bases, Mask mask, PerLane<std::int32_t>& offsets) {
+  const Base first = bases[first_lane(mask)];
+  std::uint32_t lost_bits = 0;
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+    const std::uint32_t kept = 0 - std::uint32_t{has_lane(mask, lane)};
+    const Base distance = bases[lane] - first;
+    offsets[lane] = static_cast<std::int32_t>(static_cast<std::uint32_t>(distance) & kept);
+    if constexpr (sizeof(Base) == 8)
+      lost_bits |= static_cast<std::uint32_t>((distance + (1U << 31)) >> 32) & kept;
   }
-  return outside >> 63 == 0 && (known_bits & (bytes - 1)) == 0;
+  return lost_bits == 0;
+}
+
+// False unless every lane is aligned and inside `region`, as the `first` is known to be.
+template <typename Base>
+bool find_pattern(const Base* bases, Mask mask, unsigned bytes, const Region& region,
+                  std::uint64_t first, PlacesInArray& places) {
+  constexpr std::uint64_t kFar = 1 << 30;
+  const auto before = static_cast<std::uint32_t>(std::min(first - region.begin, kFar));
+  const auto after =
+      static_cast<std::uint32_t>(std::min(region.begin + region.size - bytes - first, kFar));
+  if (mask == kAllLanes && bases[1] - bases[0] == bytes && is_one_run(bases, bytes)) {
+    for (unsigned lane = 0; lane < kLanes; ++lane)
+      places.offsets[lane] = static_cast<std::int32_t>(lane * bytes);
+    places.pattern = PlacesInArray::Pattern::kOneRun;
+    return (kLanes - 1) * bytes <= after;
+  }
+  if (!find_offsets(bases, mask, places.offsets)) return false;
+  std::uint32_t furthest = 0;
+  std::uint32_t bits = 0;
+  for (const std::int32_t offset : places.offsets) {
+    furthest = std::max(furthest, static_cast<std::uint32_t>(offset) + before);
+    bits |= static_cast<std::uint32_t>(offset);
+  }
+  places.pattern = bits == 0 ? PlacesInArray::Pattern::kOnePlace : PlacesInArray::Pattern::kOther;
+  return furthest <= before + after && (bits & (bytes - 1)) == 0;
+}
+
+// Whether an observer, the guard or the footprint needs each lane's address.
+bool is_heard_of(const Op& op, const Warp& warp, Access::Kind kind, const Allocation* allocation) {
+  if (op.ordering != Ordering::kPlain || !warp.is_only_global_watched()) return true;
+  const Block& block = warp.block();
+  return allocation != nullptr && (kind != Access::Kind::kLoad || !block.observers().empty() ||
+                                   block.conflicts() != nullptr || allocation->is_on_host() ||
+                                   block.launch().tracking == Tracking::kAllBytes);
 }
 
 bool is_pretence(const Warp& warp, Access::Kind kind) {
@@ -204,16 +234,17 @@ Access& access_in(Warp& warp, Space space, Access::Kind kind, unsigned bytes) {
   access.kind = kind;
   access.bytes = bytes;
   access.lanes = access.unwritten = access.unchanged = 0;
+  access.is_one_run = false;
   return access;
 }
 
-Places resolve_each_lane(const Op& op, Warp& warp, Mask mask, Access::Kind kind,
-                         const PerLane<std::uint64_t>& addresses) {
+Places resolve_each_lane(const Op& op, Warp& warp, Mask mask, Access::Kind kind) {
   const unsigned bytes = op.type.bytes() * op.count;
+  warp.trail += address_of(op, warp.registers(), first_lane(mask));
   Places places{{}, 0};
   places.pointers.fill(poison.data());
   for_lanes(mask, [&](unsigned lane) {
-    const std::uint64_t address = addresses[lane];
+    const std::uint64_t address = address_of(op, warp.registers(), lane);
     const Region region = region_at(warp, op.space, address);
     if (!region.holds(address, bytes) || address % bytes != 0)
       return bad_address(op, warp, lane, kind, region, address);
@@ -227,6 +258,13 @@ Places resolve_each_lane(const Op& op, Warp& warp, Mask mask, Access::Kind kind,
       track_global(warp, *region.allocation, access, kLaneBit[lane]);
   });
   if (is_pretence(warp, kind)) places.valid = 0;
+  return places;
+}
+
+Places places_of(const PlacesInArray& in_array) {
+  Places places;
+  places.valid = in_array.valid;
+  for (unsigned lane = 0; lane < kLanes; ++lane) places.pointers[lane] = in_array[lane];
   return places;
 }
 
@@ -250,8 +288,8 @@ void track_global(Warp& warp, Allocation& allocation, Access& access, Mask lanes
                     static_cast<std::uint32_t>(first_thread), writes);
   }
   if (allocation.written(allocation.address) == nullptr) return;
-  if (!writes && block.observers().empty()) return;  // only an observer asks what was unwritten
-  if (access.kind == Access::Kind::kStore && lanes == kAllLanes && is_one_run(access)) {
+  if (!writes && warp.is_only_global_watched()) return;  // nobody asks what was unwritten
+  if (access.kind == Access::Kind::kStore && access.is_one_run) {
     std::memset(allocation.written(access.addresses[0]), 1, std::size_t{kLanes} * access.bytes);
     return;
   }
@@ -266,73 +304,49 @@ void track_global(Warp& warp, Allocation& allocation, Access& access, Mask lanes
   });
 }
 
-Places resolve(const Op& op, Warp& warp, Mask mask, Access::Kind kind) {
+bool resolve_in_array(const Op& op, Warp& warp, Mask mask, Access::Kind kind,
+                      PlacesInArray& places) {
+  const Registers& registers = warp.registers();
   const unsigned bytes = op.type.bytes() * op.count;
-  const PerLane<std::uint64_t> addresses = lane_addresses(op, warp.registers(), mask);
-  warp.trail += addresses[0];
-  const Region region = region_at(warp, op.space, addresses[0]);
-  if (!all_inside(region, addresses, bytes))
-    return resolve_each_lane(op, warp, mask, kind, addresses);
-
-  Access& access = access_in(warp, region.space, kind, bytes);
-  access.lanes = mask;
-  Places places;
+  const std::uint64_t first = address_of(op, registers, first_lane(mask));
+  const Region region = region_at(warp, op.space, first);
+  if (!region.holds(first, bytes) || (first & (bytes - 1)) != 0) return false;
+  const Slot base = op.sources[0];
+  if (base.width == Slot::Width::k32
+          ? !find_pattern(registers.row<std::uint32_t>(base), mask, bytes, region, first, places)
+          : !find_pattern(registers.row<std::uint64_t>(base), mask, bytes, region, first, places))
+    return false;
+  warp.trail += first;
+  places.first = region.data + (first - region.begin);
   places.valid = is_pretence(warp, kind) ? 0 : mask;
-  for (unsigned lane = 0; lane < kLanes; ++lane) {
-    access.addresses[lane] = addresses[lane] - region.window;
-    places.pointers[lane] = region.data + (addresses[lane] - region.begin);
+
+  if (is_heard_of(op, warp, kind, region.allocation)) {
+    Access& access = access_in(warp, region.space, kind, bytes);
+    access.lanes = mask;
+    access.is_one_run = places.pattern == PlacesInArray::Pattern::kOneRun;
+    const std::uint64_t start = first - region.window;
+    for (unsigned lane = 0; lane < kLanes; ++lane)
+      access.addresses[lane] = start + static_cast<std::uint64_t>(places.offsets[lane]);
+    if (region.allocation != nullptr) track_global(warp, *region.allocation, access, mask);
+  } else if (region.allocation != nullptr && warp.block().launch().tracking != Tracking::kNone) {
+    warp.block().footprint().note_read(*region.allocation);
   }
+
   if (region.lane_stride != 0) {
     for (unsigned lane = 0; lane < kLanes; ++lane)
-      places.pointers[lane] += lane * region.lane_stride;
+      places.offsets[lane] += static_cast<std::int32_t>(lane * region.lane_stride);
+    places.pattern = PlacesInArray::Pattern::kOther;
+  } else if (std::byte* same = region.allocation ? region.allocation->uniform() : nullptr) {
+    places = {{}, same, places.valid, PlacesInArray::Pattern::kOnePlace};
   }
-  if (region.allocation != nullptr) {
-    track_global(warp, *region.allocation, access, mask);
-    if (std::byte* pattern = region.allocation->uniform()) places.pointers.fill(pattern);
-  }
-  return places;
+  return true;
 }
 
-const std::byte* resolve_unwatched(const Op& op, Warp& warp, Mask mask,
-                                   PerLane<std::uint32_t>& offsets) {
-  const Block& block = warp.block();
-  if (mask != kAllLanes || op.ordering != Ordering::kPlain) return nullptr;
-  if (op.space != Space::kShared &&
-      (block.conflicts() != nullptr || block.launch().tracking == Tracking::kNone))
-    return nullptr;
-  const Slot base = op.sources[0];
-  const auto offset = static_cast<std::uint64_t>(op.offset);
-  const Region region = region_at(warp, op.space, warp.registers().get(base, 0) + offset);
-  const unsigned bytes = op.type.bytes() * op.count;
-  if (!region.holds(region.begin, bytes) || region.lane_stride != 0 || region.size >> 31 != 0 ||
-      (region.allocation != nullptr &&
-       (region.allocation->is_on_host() || block.launch().tracking == Tracking::kAllBytes)))
-    return nullptr;
-
-  std::uint64_t high_bits = 0;
-  if (base.width == Slot::Width::k32) {
-    const auto* bases = warp.registers().row<std::uint32_t>(base);
-    const auto shift = static_cast<std::uint32_t>(offset - region.begin);
-    for (unsigned lane = 0; lane < kLanes; ++lane) offsets[lane] = bases[lane] + shift;
-  } else {
-    const auto* bases = warp.registers().row<std::uint64_t>(base);
-    for (unsigned lane = 0; lane < kLanes; ++lane) {
-      const std::uint64_t from_start = bases[lane] + offset - region.begin;
-      high_bits |= from_start;
-      offsets[lane] = static_cast<std::uint32_t>(from_start);
-    }
-  }
-  std::uint32_t furthest = 0;
-  auto low_bits = static_cast<std::uint32_t>(region.begin);
-  for (const std::uint32_t at : offsets) {
-    furthest = std::max(furthest, at);
-    low_bits |= at;
-  }
-  if (high_bits >> 32 != 0 || furthest > region.size - bytes || (low_bits & (bytes - 1)) != 0)
-    return nullptr;
-  if (region.allocation != nullptr) block.footprint().note_read(*region.allocation);
-  warp.trail += region.begin + offsets[0];
-  return region.data;
+Places resolve(const Op& op, Warp& warp, Mask mask, Access::Kind kind) {
+  PlacesInArray in_array;
+  if (!resolve_in_array(op, warp, mask, kind, in_array))
+    return resolve_each_lane(op, warp, mask, kind);
+  return places_of(in_array);
 }
 
 std::byte* shared_bytes(const Op& op, const Warp& warp, const Block& owner, std::uint32_t address,

@@ -13,17 +13,33 @@ struct Places {
   /// Every one can be read. For a lane that is not in `valid`, what it reads means nothing.
   alignas(64) PerLane<std::byte*> pointers;
   Mask valid;  ///< The lanes that may go ahead.
+
+  /// One lane's.
+  std::byte* operator[](unsigned lane) const { return pointers[lane]; }
+};
+
+/// The same for the usual access, whose lanes are all well inside one array.
+struct PlacesInArray {
+  /// The patterns that can be moved without a look at each lane.
+  enum class Pattern : std::uint8_t { kOther, kOnePlace, kOneRun };
+
+  alignas(32) PerLane<std::int32_t> offsets;  ///< From `first`. 0 for a lane that takes no part.
+  std::byte* first;                           ///< The first lane's bytes.
+  Mask valid;                                 ///< The lanes that may go ahead.
+  Pattern pattern;                            ///< For kOneRun, see Access::is_one_run.
+
+  /// One lane's.
+  std::byte* operator[](unsigned lane) const { return first + offsets[lane]; }
 };
 
 /// Resolves the addresses of the memory operation `op`, and fills in Warp::accesses.
 /// A bad address is reported, or thrown as a Fault if a card would stop at it.
 Places resolve(const Op& op, Warp& warp, Mask mask, Access::Kind kind);
 
-/// A short cut for a load that nobody watches. If all its lanes read well inside one array, this is
-/// that array's start, and `offsets` are theirs. Otherwise it is null, and resolve() has to be
-/// asked.
-const std::byte* resolve_unwatched(const Op& op, Warp& warp, Mask mask,
-                                   PerLane<std::uint32_t>& offsets);
+/// A short cut: resolve() for the usual access. If this is false, it has done nothing. It leaves
+/// out an access that nobody would hear of.
+bool resolve_in_array(const Op& op, Warp& warp, Mask mask, Access::Kind kind,
+                      PlacesInArray& places);
 
 /// Notes what `lanes` of an access do to `allocation`, and fills in Access::unwritten. resolve()
 /// does this itself.

@@ -31,11 +31,11 @@ void Block::start(Assignment assignment) {
     const int byte = variable.is_reserved ? 0 : 0xFF;  // NaN
     std::memset(shared_.data() + variable.extent.offset, byte, variable.extent.size);
   }
-  for (Barrier& barrier : barriers_) {
+  for (Barrier& barrier : used_barriers()) {
     if (!barrier.arrivals.empty()) barrier = {};
   }
   mbarriers.clear();
-  for (Warp& warp : warps_) warp.start();
+  for (Warp& warp : warps_) warp.start(warps_.front());
   for (Observer* observer : observers()) observer->on_block(*this);
 }
 
@@ -66,7 +66,9 @@ void Block::announce(const Transfer& transfer) const {
 
 void Block::arrive(Warp& warp, Mask lanes, const Op& op) {
   const Registers& registers = warp.registers();
-  Barrier& barrier = barriers_[registers.get(op.sources[0], first_lane(lanes)) % barriers_.size()];
+  const std::size_t number = registers.get(op.sources[0], first_lane(lanes)) % barriers_.size();
+  barriers_used_ = std::max(barriers_used_, number + 1);
+  Barrier& barrier = barriers_[number];
   barrier.arrivals.push_back({warp.index(), lanes, &op});
   barrier.lanes_of_warp[warp.index()] |= lanes;
   barrier.threads_wanted = static_cast<unsigned>(registers.get(op.sources[1], first_lane(lanes)));
@@ -75,7 +77,7 @@ void Block::arrive(Warp& warp, Mask lanes, const Op& op) {
 }
 
 void Block::lanes_ended() {
-  for (Barrier& barrier : barriers_) {
+  for (Barrier& barrier : used_barriers()) {
     if (!barrier.arrivals.empty()) release_if_complete(barrier);
   }
 }

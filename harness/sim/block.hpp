@@ -101,6 +101,7 @@ class Block {
     unsigned true_votes = 0;
   };
 
+  std::span<Barrier> used_barriers() { return {barriers_.data(), barriers_used_}; }
   void release_if_complete(Barrier& barrier);
 
   Cluster& cluster_;
@@ -113,6 +114,7 @@ class Block {
   Mapping shared_;
   std::deque<Warp> warps_;
   std::array<Barrier, 16> barriers_;
+  std::size_t barriers_used_ = 0;
   Assignment assignment_{};
   std::uint64_t total_work_ = 0;
   std::uint64_t work_before_ = 0;

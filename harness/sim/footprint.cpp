@@ -21,13 +21,6 @@ void Footprint::add_write(Allocation& allocation, const Ranges& bytes) {
   use.written.add(bytes);
 }
 
-bool is_one_run(const Access& access) {
-  std::uint64_t differences = 0;
-  for (unsigned lane = 1; lane < kLanes; ++lane)
-    differences |= (access.addresses[lane] - access.addresses[lane - 1]) ^ access.bytes;
-  return differences == 0;
-}
-
 FootprintRecorder::Touched& FootprintRecorder::touch(Allocation& allocation) {
   for (Touched* known : recent_) {
     if (known != nullptr && &known->allocation == &allocation) return *known;
@@ -43,8 +36,7 @@ void FootprintRecorder::note(Allocation& allocation, const Access& access, Mask 
   if (tracking_ != Tracking::kAllBytes && !allocation.is_on_host()) return;
   if (!touched.bytes) touched.bytes = std::make_unique<std::array<ByteSet, 3>>();
   ByteSet& bytes = (*touched.bytes)[kind];
-  if (lanes == kAllLanes && is_one_run(access))
-    return bytes.add(access.addresses[0], kLanes * access.bytes);
+  if (access.is_one_run) return bytes.add(access.addresses[0], kLanes * access.bytes);
 
   // Neighbouring lanes mostly have the same address or the next one, and are added together.
   Range run{access.addresses[first_lane(lanes)], access.addresses[first_lane(lanes)]};

@@ -47,9 +47,6 @@ struct Garbage {
   bool is_an_address = false;  ///< Whether one went into an address.
 };
 
-/// Whether each lane's bytes come straight after those of the lane before, as they mostly do.
-bool is_one_run(const Access& access);
-
 /// Takes the footprint of one sequence of blocks.
 class FootprintRecorder {
  public:

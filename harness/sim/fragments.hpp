@@ -59,12 +59,19 @@ struct Descriptor {
   /// The address of an element, whose column runs along k. Neighbours in memory are neighbours
   /// along k, unless the tile `is_transposed`.
   [[nodiscard]] constexpr std::uint32_t address(Coord coord, bool is_transposed) const {
+    return swizzle(unswizzled(coord, is_transposed));
+  }
+  /// Where it would be with no swizzle.
+  [[nodiscard]] constexpr std::uint32_t unswizzled(Coord coord, bool is_transposed) const {
     const std::uint32_t line = is_transposed ? coord.col : coord.row;
     const std::uint32_t byte = 2 * (is_transposed ? coord.row : coord.col);
     const bool swaps_offsets = is_transposed && span == kChunkBytes;
-    const std::uint32_t plain =
-        start + line / 8 * (swaps_offsets ? leading : stride) + line % 8 * span +
-        (byte >> std::countr_zero(span)) * (swaps_offsets ? stride : leading) + (byte & (span - 1));
+    return start + line / 8 * (swaps_offsets ? leading : stride) + line % 8 * span +
+           (byte >> std::countr_zero(span)) * (swaps_offsets ? stride : leading) +
+           (byte & (span - 1));
+  }
+  /// Where the swizzle moves such an address to.
+  [[nodiscard]] constexpr std::uint32_t swizzle(std::uint32_t plain) const {
     return swizzled(plain - skew, span) + skew;
   }
 };

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 
 namespace warpwise::sim {
@@ -36,6 +37,17 @@ inline unsigned first_lane(Mask mask) { return static_cast<unsigned>(std::countr
 
 /// How many lanes are in `mask`.
 inline unsigned count_lanes(Mask mask) { return static_cast<unsigned>(std::popcount(mask)); }
+
+/// `memcpy` for a whole number of rows of 32 words. The compiler's own moves 16 bytes at a time,
+/// and a wider load that comes next then has to wait.
+template <std::size_t kBytes>
+void copy_rows(void* to, const void* from) {
+  static_assert(kBytes % (kLanes * sizeof(std::uint32_t)) == 0);
+  using Piece [[gnu::vector_size(32), gnu::aligned(1), gnu::may_alias]] = char;
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < kBytes / sizeof(Piece); ++i)
+    static_cast<Piece*>(to)[i] = static_cast<const Piece*>(from)[i];
+}
 
 /// Calls `visit(lane)` for each lane in `mask`, from the lowest.
 template <typename Visit>

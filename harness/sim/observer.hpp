@@ -22,7 +22,11 @@ struct Access {
   unsigned bytes = 0;  ///< For each lane.
   Mask lanes = 0;      ///< Those whose address was valid; never empty.
   Mask unwritten = 0;  ///< Those that read global memory that nothing had written.
-  Mask unchanged = 0;  ///< Those that stored what was already there.
+  /// Those that stored what was already there. Left empty for observers that want only global
+  /// accesses.
+  Mask unchanged = 0;
+  /// True only if every lane takes part, and its bytes come straight after those of the one before.
+  bool is_one_run = false;
 };
 
 /// One Op, just after a warp has executed it.

@@ -16,8 +16,9 @@ namespace warpwise::sim {
 struct Slot {
   /// What each lane holds. 8-bit and 16-bit values use the low bits of 32, and the rest is garbage.
   enum class Width : std::uint8_t { kNone, kPredicate, k32, k64 };
-  std::int32_t offset = 0;     ///< In bytes: below 0 for what never changes during a block.
-  Width width = Width::kNone;  ///< What each lane holds.
+  std::int32_t offset = 0;  ///< Its own, in bytes: below 0 for what never changes during a block.
+  Width width = Width::kNone;   ///< What each lane holds.
+  std::int32_t place = offset;  ///< Where its values are kept: see place_registers().
 
   /// Whether it is in use.
   explicit operator bool() const { return width != Width::kNone; }
@@ -25,6 +26,11 @@ struct Slot {
 
 /// The bytes of one 32-bit slot. Every offset is a multiple of this.
 inline constexpr std::int32_t kSlotBytes = kLanes * sizeof(std::uint32_t);
+
+/// The bytes of a slot of `width`.
+constexpr std::int32_t bytes_of(Slot::Width width) {
+  return width == Slot::Width::k64 ? 2 * kSlotBytes : kSlotBytes;
+}
 
 /// One lane's source values, each widened to 64 bits.
 struct Values {

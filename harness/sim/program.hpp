@@ -62,6 +62,7 @@ struct Program {
   Slot frame{};                     ///< Where each lane's current frame starts in local memory.
   std::int32_t constant_bytes = 0;  ///< The size of the slots below offset 0.
   std::int32_t register_bytes = 0;  ///< The size of the others.
+  std::int32_t stored_bytes = 0;    ///< What those take once they share places.
   std::uint32_t shared_bytes = 0;   ///< Static shared memory, as a card would pack it.
   std::uint32_t dynamic_start = kDynamicShared;  ///< Where dynamic shared memory starts.
   std::uint32_t local_bytes = 0;                 ///< Each thread's local memory.

@@ -5,6 +5,7 @@
 #include "ptx/control_flow.hpp"
 #include "sim/fault.hpp"
 #include "sim/instructions/table.hpp"
+#include "sim/register_places.hpp"
 
 namespace warpwise::sim {
 namespace {
@@ -23,10 +24,6 @@ Extent place(const ptx::Variable& variable, std::uint32_t& used) {
                       static_cast<std::uint32_t>(variable.size)};
   used = extent.offset + extent.size;
   return extent;
-}
-
-std::int32_t bytes_of(Slot::Width width) {
-  return width == Slot::Width::k64 ? 2 * kSlotBytes : kSlotBytes;
 }
 
 Op stop_at(const ptx::Instruction& instruction, const Unsupported& reason) {
@@ -253,6 +250,7 @@ void ProgramBuilder::decode_function() {
 Program decode(const Image& image, const ptx::Function& kernel) {
   const auto finished = [](Program& program) {
     program.polls = find_polls(program.ops);
+    place_registers(program);
     return std::move(program);
   };
   ProgramBuilder first(image, kernel, kDynamicShared);

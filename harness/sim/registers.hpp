@@ -15,10 +15,10 @@ namespace warpwise::sim {
 template <typename Value>
 using Cell = std::conditional_t<sizeof(Value) == 8, std::uint64_t, std::uint32_t>;
 
-/// The storage that Slot offsets point into.
+/// The storage that Slot::place points into.
 class Registers {
  public:
-  /// Makes room for `constant_bytes` below offset 0 and `register_bytes` from there on.
+  /// Makes room for `constant_bytes` below place 0 and `register_bytes` from there on.
   Registers(std::int32_t constant_bytes, std::int32_t register_bytes)
       : rows_(static_cast<std::size_t>((constant_bytes + register_bytes) / kSlotBytes)),
         origin_(reinterpret_cast<std::byte*>(rows_.data()) + constant_bytes),
@@ -32,7 +32,7 @@ class Registers {
   /// The lanes of a slot whose width is `Stored`'s.
   template <typename Stored>
   [[nodiscard]] Stored* row(Slot slot) const {
-    return reinterpret_cast<Stored*>(origin_ + slot.offset);
+    return reinterpret_cast<Stored*>(origin_ + slot.place);
   }
   /// The lanes for which a predicate is true.
   [[nodiscard]] Mask predicate(Slot slot) const { return *row<Mask>(slot); }
@@ -45,10 +45,7 @@ class Registers {
   template <typename Stored>
   void set_row(Slot slot, const PerLane<Stored>& values, Mask mask) {
     auto* target = row<Stored>(slot);
-    if (mask == kAllLanes) {
-      for (unsigned lane = 0; lane < kLanes; ++lane) target[lane] = values[lane];
-      return;
-    }
+    if (mask == kAllLanes) return copy_rows<sizeof values>(target, values.data());
     for (unsigned lane = 0; lane < kLanes; ++lane) {
       target[lane] = has_lane(mask, lane) ? values[lane] : target[lane];
     }
@@ -66,7 +63,7 @@ class Registers {
     if (slot.width == Slot::Width::k32) {
       std::copy_n(row<std::uint32_t>(slot), kLanes, values.begin());
     } else if (slot.width == Slot::Width::k64) {
-      std::copy_n(row<std::uint64_t>(slot), kLanes, values.begin());
+      copy_rows<sizeof values>(values.data(), row<std::uint64_t>(slot));
     } else {
       const std::uint64_t bits = slot ? predicate(slot) : 0;
       for (std::uint64_t lane = 0; lane < kLanes; ++lane) values[lane] = bits >> lane & 1;
@@ -88,18 +85,22 @@ class Registers {
     if (slot.width == Slot::Width::kPredicate)
       set_predicate(slot, value != 0 ? kAllLanes : 0, mask);
   }
+  /// The same for a slot whose width is `Stored`'s.
+  template <typename Stored>
+  void fill_row(Slot slot, Stored value, Mask mask) {
+    auto* target = row<Stored>(slot);
+    if (mask == kAllLanes) {
+      for (unsigned lane = 0; lane < kLanes; ++lane) target[lane] = value;
+      return;
+    }
+    for (unsigned lane = 0; lane < kLanes; ++lane)
+      target[lane] = has_lane(mask, lane) ? value : target[lane];
+  }
 
  private:
   struct alignas(64) Row {
     std::array<std::byte, kSlotBytes> bytes;
   };
-
-  template <typename Stored>
-  void fill_row(Slot slot, Stored value, Mask mask) {
-    PerLane<Stored> values;
-    values.fill(value);
-    set_row(slot, values, mask);
-  }
 
   std::vector<Row> rows_;
   std::byte* origin_;

@@ -116,6 +116,7 @@ void add_square_plainly(std::span<PerLane<float>, 2> square, const Strip& a, con
   // A row of sums is one vector, and the eight rows' chains of additions run side by side.
   using Row = float __attribute__((vector_size(sizeof(Eight))));
   Row rows[8] = {};  // NOLINT(*-c-arrays): a template would drop the attribute
+#pragma GCC unroll 2
   for (unsigned k = 0; k < kDepth; ++k) {
     Row factors;
     std::memcpy(&factors, bt.values[k].data(), sizeof factors);
@@ -123,7 +124,7 @@ void add_square_plainly(std::span<PerLane<float>, 2> square, const Strip& a, con
     for (unsigned row = 0; row < 8; ++row) rows[row] += a.values[k][row] * factors;
   }
   std::array<float, 2 * kLanes> products;
-  std::memcpy(products.data(), rows, sizeof products);
+  copy_rows<sizeof products>(products.data(), rows);
   for (std::size_t lane = 0; lane < kLanes; ++lane) {
     square[0][lane] += products[2 * lane];
     square[1][lane] += products[2 * lane + 1];
@@ -185,7 +186,7 @@ void multiply_add(Warp& warp, std::span<const Slot> results, std::span<const Slo
   for (unsigned index = 0; index < results.size(); ++index) {
     if (addends.empty()) fragment[index].fill(0);
     if (!addends.empty())
-      std::memcpy(fragment[index].data(), registers.row<float>(addends[index]), kSlotBytes);
+      copy_rows<kSlotBytes>(fragment[index].data(), registers.row<float>(addends[index]));
   }
   for (unsigned index = 0; index < results.size(); index += 2) {
     const Coord corner = in_a(0, index);
@@ -197,7 +198,7 @@ void multiply_add(Warp& warp, std::span<const Slot> results, std::span<const Slo
     }
   }
   for (unsigned index = 0; index < results.size(); ++index)
-    std::memcpy(registers.row<float>(results[index]), fragment[index].data(), kSlotBytes);
+    copy_rows<kSlotBytes>(registers.row<float>(results[index]), fragment[index].data());
 }
 
 }  // namespace warpwise::sim

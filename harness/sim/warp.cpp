@@ -30,7 +30,7 @@ Warp::Warp(Block& block, unsigned index)
     : block_(block),
       program_(block.launch().program),
       index_(index),
-      registers_(program_.constant_bytes, program_.register_bytes),
+      registers_(program_.constant_bytes, program_.stored_bytes),
       local_(std::size_t{kLanes} * program_.local_bytes) {
   for (const auto& [slot, value] : program_.constants) registers_.fill(slot, value);
   for (const auto& [slot, special] : program_.specials) {
@@ -41,16 +41,19 @@ Warp::Warp(Block& block, unsigned index)
   }
 }
 
-void Warp::start() {
+void Warp::start(const Warp& first) {
   observers_ = block_.observers();
-  is_only_global_watched_ = std::ranges::all_of(observers_, &Observer::wants_only_global_accesses);
+  is_only_global_watched_ =
+      &first == this ? std::ranges::all_of(observers_, &Observer::wants_only_global_accesses)
+                     : first.is_only_global_watched_;
   const std::uint64_t threads = volume(block_.launch().block) - std::uint64_t{index_} * kLanes;
   alive_ = threads >= kLanes ? kAllLanes : kLaneBit[threads] - 1;
   registers_.scrub();
   registers_.fill(program_.frame, 0);
   for (const auto& [slot, special] : program_.specials) {
-    if (special.follows_block)
-      registers_.fill(slot, special.read(place_of(block_, 0), special.axis));
+    if (!special.follows_block) continue;
+    registers_.fill(slot, &first == this ? special.read(place_of(block_, 0), special.axis)
+                                         : first.registers_.get(slot, 0));
   }
   if (program_.may_recurse) saved_registers_ = {};
   std::fill(local_.begin(), local_.end(), std::byte{0xFF});
@@ -121,29 +124,40 @@ void Warp::count_steps(std::uint64_t steps, const Op& op) {
 void Warp::run_path(Path path) {
   const Op* const ops = program_.ops.data();
   const std::uint32_t reconvergence_pc = reconvergences_[path.reconvergence].pc;
+  const bool is_all_watched = !is_only_global_watched_;
+  const Mask lanes = path.lanes;
+  std::uint32_t pc = path.pc;
   std::uint64_t steps = 0;
-  while (path.pc != reconvergence_pc) {
-    const Op& op = ops[path.pc];
-    const Mask executed =
-        op.guard ? path.lanes & (registers_.predicate(op.guard) ^ op.guard_flip) : path.lanes;
-    if (op.flow == Flow::kNext && executed != 0) op.run(op, *this, executed);
-    if (access_count > 0 || !is_only_global_watched_) notify(op, path.pc, path.lanes, executed);
+  while (pc != reconvergence_pc) {
+    const Op& op = ops[pc];
     ++steps;
+    if (op.flow == Flow::kNext && !op.guard) [[likely]] {
+      op.run(op, *this, lanes);
+      if (access_count > 0 || is_all_watched) notify(op, pc, lanes, lanes);
+      ++pc;
+      continue;
+    }
+    const Mask executed =
+        op.guard ? lanes & (registers_.predicate(op.guard) ^ op.guard_flip) : lanes;
+    if (op.flow == Flow::kNext && executed != 0) op.run(op, *this, executed);
+    if (access_count > 0 || is_all_watched) notify(op, pc, lanes, executed);
     if (op.flow == Flow::kNext || executed == 0 ||
         (op.flow == Flow::kGather && executed == kAllLanes)) {
-      ++path.pc;
-    } else if (op.flow != Flow::kBranch || executed != path.lanes) {
-      count_steps(steps, op);
-      return leave_path(op, path, executed);
-    } else if (std::exchange(path.pc, op.target) >= op.target) {  // round a loop
+      ++pc;
+    } else if (op.flow != Flow::kBranch || executed != lanes) {
+      count_steps(std::exchange(steps, 0), op);
+      if (op.flow != Flow::kWarpSync || lanes != kAllLanes || !sync_whole_warp(op))
+        return leave_path(op, {pc, lanes, path.reconvergence}, executed);
+      ++pc;
+    } else if (std::exchange(pc, op.target) >= op.target) {  // round a loop
       count_steps(std::exchange(steps, 0), op);
       if (repeated_polls_ < kPatience) continue;
       repeated_polls_ = 0;
-      return paths_.push_back({path.pc, path.lanes, path.reconvergence, Path::State::kPolling});
+      return paths_.push_back({pc, lanes, path.reconvergence, Path::State::kPolling});
     }
   }
-  count_steps(steps, ops[path.pc]);
-  arrive(path.reconvergence, path.lanes);
+  count_steps(steps, ops[pc]);
+  arrive(path.reconvergence, lanes);
 }
 
 void Warp::leave_path(const Op& op, Path path, Mask executed) {

@@ -20,8 +20,9 @@ class Warp {
   /// Makes warp number `index` of `block`.
   Warp(Block& block, unsigned index);
 
-  /// Goes to the first instruction, for the block's new assignment.
-  void start();
+  /// Goes to the first instruction, for the block's new assignment. `first` is the block's first
+  /// warp, which has started already unless it is this one.
+  void start(const Warp& first);
   /// Runs until no lane can move. True if that is because some are polling memory.
   bool run();
   /// Lets lanes go on from a barrier.
@@ -97,7 +98,7 @@ class Warp {
     };
     std::uint32_t pc;
     Mask lanes;
-    std::size_t reconvergence;  // indexes reconvergences_
+    std::uint32_t reconvergence;  // indexes reconvergences_
     State state = State::kReady;
   };
 
@@ -107,7 +108,7 @@ class Warp {
     std::uint32_t call;  // the call's own pc, for a call
     Mask expected;
     Mask arrived;
-    std::size_t outer;
+    std::uint32_t outer;
   };
 
   void run_path(Path path);
@@ -115,12 +116,13 @@ class Warp {
   void notify(const Op& op, std::uint32_t pc, Mask active, Mask executed);
   void leave_path(const Op& op, Path path, Mask executed);
   void split(const Op& op, const Path& path, std::span<const std::pair<std::uint32_t, Mask>> ways);
-  std::size_t open_reconvergence(const Reconvergence& reconvergence);
-  void arrive(std::size_t reconvergence, Mask lanes);
+  std::uint32_t open_reconvergence(const Reconvergence& reconvergence);
+  void arrive(std::uint32_t reconvergence, Mask lanes);
   void leave_reconvergence(Reconvergence& reconvergence);
   bool leave_any_reconvergence();
   void end_lanes(Mask lanes);
   void check_masks(const Op& op, Mask lanes) const;
+  bool sync_whole_warp(const Op& op);
   void complete_warp_syncs();
   void gather(const Op& op, Path path);
   bool end_waits(bool time_out);

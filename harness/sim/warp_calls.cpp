@@ -44,14 +44,14 @@ void Warp::call(const Op& op, const Path& path) {
     registers_.set(program_.frame, lane, frame);
     ways[callee.entry] |= kLaneBit[lane];
   });
-  const std::size_t reconvergence =
+  const std::uint32_t reconvergence =
       open_reconvergence({kNowhere, path.pc, path.lanes, 0, path.reconvergence});
   for (const auto& [entry, lanes] : ways) paths_.push_back({entry, lanes, reconvergence});
 }
 
 // A function has one way out, so its lanes have reconverged, and the call's entry is innermost.
 void Warp::return_from_call(const Op& op, const Path& path) {
-  const std::size_t reconvergence = path.reconvergence;
+  const std::uint32_t reconvergence = path.reconvergence;
   const CallSite& site = program_.calls[program_.ops[reconvergences_[reconvergence].call].target];
   const FunctionCode& caller = program_.functions[site.caller];
   const FunctionCode& callee = program_.functions[op.target];

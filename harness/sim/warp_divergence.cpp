@@ -12,7 +12,7 @@ void Warp::split(const Op& op, const Path& path,
                  std::span<const std::pair<std::uint32_t, Mask>> ways) {
   // Lanes that leave a loop on different trips all wait to reconverge at one place.
   const bool is_same = reconvergences_[path.reconvergence].pc == op.reconvergence;
-  const std::size_t reconvergence =
+  const std::uint32_t reconvergence =
       is_same ? path.reconvergence
               : open_reconvergence({op.reconvergence, kNowhere, path.lanes, 0, path.reconvergence});
   for (const auto& [pc, lanes] : ways) paths_.push_back({pc, lanes, reconvergence});
@@ -22,15 +22,15 @@ void Warp::split(const Op& op, const Path& path,
   }
 }
 
-std::size_t Warp::open_reconvergence(const Reconvergence& reconvergence) {
-  std::size_t index = 1;
+std::uint32_t Warp::open_reconvergence(const Reconvergence& reconvergence) {
+  std::uint32_t index = 1;
   while (index < reconvergences_.size() && reconvergences_[index].expected != 0) ++index;
   if (index == reconvergences_.size()) reconvergences_.emplace_back();
   reconvergences_[index] = reconvergence;
   return index;
 }
 
-void Warp::arrive(std::size_t reconvergence, Mask lanes) {
+void Warp::arrive(std::uint32_t reconvergence, Mask lanes) {
   reconvergences_[reconvergence].arrived |= lanes;
   if (reconvergences_[reconvergence].arrived == reconvergences_[reconvergence].expected)
     leave_reconvergence(reconvergences_[reconvergence]);
@@ -102,6 +102,17 @@ void Warp::check_masks(const Op& op, Mask lanes) const {
                                             describe(lane), lane, masks[lane]),
                      .advice = "The mask names every lane that makes the call: 0xffffffff for a "
                                "whole warp. Widen it, or let only the lanes in it get here."});
+}
+
+// The usual case, in which nobody has to wait. False if some mask leaves a lane out.
+bool Warp::sync_whole_warp(const Op& op) {
+  Mask in_all = kAllLanes;
+  for (const Mask mask : std::span(registers_.row<Mask>(op.sources[1]), kLanes)) in_all &= mask;
+  if (in_all != kAllLanes) return false;
+  traded = registers_.get_all(op.sources[0]);
+  traders = kAllLanes;
+  op.run(op, *this, kAllLanes);
+  return true;
 }
 
 // Paths at different instructions of one kind meet each other, as they do since Volta.

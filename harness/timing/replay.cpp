@@ -64,7 +64,9 @@ struct Scheduler {
   std::array<double, 2> banks{};
   double products = 0;  // when its wgmmas are done
   std::vector<Candidate> candidates;
-  std::size_t last = 0;  // of them, to issue
+  std::size_t last = 0;                  // of them, to issue
+  double soonest = -1;                   // below 0 once a candidate has changed
+  std::array<double, 2> shared_pipes{};  // as they were when that was found
 };
 
 class Multiprocessor {
@@ -114,7 +116,9 @@ class Multiprocessor {
  private:
   Candidate& candidate(const Warp& warp) {
     const auto number = static_cast<std::size_t>(&warp - warps_.data());
-    return schedulers_[number % kSchedulers].candidates[number / kSchedulers];
+    Scheduler& scheduler = schedulers_[number % kSchedulers];
+    scheduler.soonest = -1;  // the caller may change it
+    return scheduler.candidates[number / kSchedulers];
   }
 
   void start_block(Seat& seat, double free) {
@@ -229,6 +233,41 @@ class Multiprocessor {
     }
   }
 
+  // When the first of a scheduler's warps is ready, and its pipe free. A warp that waits for memory
+  // is asked about many times, so the answer is kept for as long as it holds.
+  static double soonest(Scheduler& scheduler) {
+    const std::array shared = {scheduler.pipes[kLoadStorePipe], scheduler.pipes[kConstantPipe]};
+    if (scheduler.soonest >= 0 && shared == scheduler.shared_pipes) return scheduler.soonest;
+    double time = kNever;
+    for (const Candidate& one : scheduler.candidates) {
+      const double ready = one.ready;
+      const double free = scheduler.pipes[one.pipe];
+      const double own = ready > free ? ready : free;  // std::max() becomes a branch here
+      time = own < time ? own : time;
+    }
+    scheduler.shared_pipes = shared;
+    return scheduler.soonest = time;
+  }
+
+  // Of the warps that can issue at `time`. No branch depends on a warp, since none could be
+  // foreseen.
+  static std::size_t longest_ready(const Scheduler& scheduler, double time) {
+    const auto ready_since = [&](std::size_t i) {
+      const Candidate& one = scheduler.candidates[i];
+      // Times are never negative, so their bits are in the same order as they are.
+      return std::bit_cast<std::uint64_t>(one.ready) |
+             (0 - std::uint64_t{scheduler.pipes[one.pipe] > time});
+    };
+    std::size_t best = scheduler.last;
+    std::uint64_t earliest = ready_since(best);
+    for (std::size_t i = 0; i < scheduler.candidates.size(); ++i) {
+      const std::uint64_t own = ready_since(i);
+      best ^= (best ^ i) & (0 - std::size_t{own < earliest});
+      earliest = std::min(earliest, own);
+    }
+    return best;
+  }
+
   // A scheduler stays with its warp for as long as that can go on, and then takes the one that has
   // been ready for longest.
   void run_scheduler(std::size_t index, double until) {
@@ -242,12 +281,8 @@ class Multiprocessor {
       std::size_t best = scheduler.last;
       double time = time_of(scheduler.candidates[best]);
       if (time > scheduler.clock) {
-        for (std::size_t i = 0; i < scheduler.candidates.size(); ++i) {
-          const Candidate& one = scheduler.candidates[i];
-          const double own = time_of(one);
-          if (own < time || (own == time && one.ready < scheduler.candidates[best].ready))
-            std::tie(time, best) = std::tie(own, i);
-        }
+        time = std::max(soonest(scheduler), scheduler.clock);
+        if (time < until) best = longest_ready(scheduler, time);
       }
       if (time >= until) {
         earliest_ = std::min(earliest_, time);

@@ -24,23 +24,12 @@ std::uint64_t key_of_copies(unsigned warp) { return 1ULL << 40 | warp; }
 
 // The most lanes whose addresses are the same in `bits`.
 unsigned most_lanes_alike(const sim::Access& access, std::uint64_t bits) {
-  unsigned most = 0;
-  for (sim::Mask left = access.lanes; left != 0;) {
-    const std::uint64_t address = access.addresses[sim::first_lane(left)];
-    sim::Mask same = 0;
-    sim::for_lanes(left, [&](unsigned lane) {
-      same |= ((access.addresses[lane] ^ address) & bits) == 0 ? sim::kLaneBit[lane] : 0;
-    });
-    most = std::max(most, sim::count_lanes(same));
-    left &= ~same;
-  }
-  return most;
+  return std::ranges::max(analysis::places_in_queue(access.addresses, access.lanes, bits));
 }
 
 unsigned distinct_addresses(const sim::Access& access) {
-  sim::PerLane<std::uint64_t> sorted = access.addresses;
-  std::ranges::sort(sorted);
-  return static_cast<unsigned>(std::unique(sorted.begin(), sorted.end()) - sorted.begin());
+  return static_cast<unsigned>(
+      std::ranges::count(analysis::places_in_queue(access.addresses, access.lanes), 1U));
 }
 
 // `match.any` takes a turn for each different value.
@@ -97,6 +86,7 @@ void Tracer::on_block(sim::Block& block) {
   trace_.warps.assign(block.warps().size(), {.means = std::vector<MeanPasses>(code_.sites.size())});
   warps_.assign(block.warps().size(), {});
   line_numbers_.clear();
+  last_touches_.clear();
   tickets_.clear();
   step_ = {};
 }
@@ -197,7 +187,7 @@ void Tracer::add_step(const sim::Event& event, std::uint32_t site) {
 void Tracer::touch(std::uint64_t address, bool is_store) {
   if (trace_.touches.size() >= kMostTouches) return;
   if (step_.touches == 0) step_.first_touch = static_cast<std::uint32_t>(trace_.touches.size());
-  // A bulk copy's addresses only rise, so no more than a warp's worth need be searched.
+  // A bulk copy's addresses only rise, so no more than a warp's worth need be looked at.
   const std::span<Touch> recent =
       std::span(trace_.touches).last(std::min(step_.touches, sim::kLanes));
   const auto unseen = static_cast<std::uint32_t>(trace_.lines.size());
@@ -217,11 +207,12 @@ void Tracer::touch(std::uint64_t address, bool is_store) {
   }
   const auto sector = static_cast<std::uint8_t>(1U << address / 32 % 4);
   (is_store ? trace_.lines[entry].stored : trace_.lines[entry].loaded) |= sector;
-  for (std::size_t i = is_new ? 0 : recent.size(); i-- > 0;) {
-    if (recent[i].line != entry) continue;
-    recent[i].sectors |= sector;
+  if (is_new) last_touches_.emplace_back();
+  if (!is_new && last_touches_[entry] + recent.size() >= trace_.touches.size()) {
+    trace_.touches[last_touches_[entry]].sectors |= sector;
     return;
   }
+  last_touches_[entry] = trace_.touches.size();
   trace_.touches.push_back({entry, sector, 1});
   ++step_.touches;
 }

@@ -221,14 +221,39 @@ TEST(QuickFloats, GiveTheBitsOfTheGeneralRules) {
   for (int round = 0; round < 200'000; ++round) {
     const auto [a, b, c] = std::array{draw(), draw(), draw()};
     const auto [x, y, z] = std::array{read(a), read(b), read(c)};
-    for (const auto& [got, exact] : {std::pair{quick::flushed_sum(a, b), sum(x, y)},
-                                     {quick::flushed_difference(a, b), sum(x, -y)},
-                                     {quick::flushed_result(x * y), x * y},
-                                     {quick::flushed_fused(a, b, c), sum(x * y, z)},
-                                     {quick::flushed_rough_quotient(a, b),
-                                      std::abs(y) > 0x1p126 ? x * std::copysign(0, y) : x / y}})
+    for (const auto& [got, exact] :
+         {std::pair{quick::flushed_sum(a, b), sum(x, y)},
+          {quick::flushed_difference(a, b), sum(x, -y)},
+          {quick::flushed_result(x * y), x * y},
+          {quick::flushed_fused(a, b, c), sum(x * y, z)},
+          {quick::flushed_result(quick::power_of_two(quick::flushed(a))), std::exp2(x)},
+          {quick::flushed_rough_quotient(a, b),
+           std::abs(y) > 0x1p126 ? x * std::copysign(0, y) : x / y}})
       ASSERT_EQ(bits_of(got), rules.write(exact, kFloat))
           << std::hexfloat << a << ' ' << b << ' ' << c;
+  }
+}
+
+TEST(QuickFloats, PreferANumberToNanAndOrderTheZeros) {
+  const std::array rising = {-INFINITY, -3.F, -0x1p-140F, -0.F, 0.F, 0x1p-140F, 3.F, INFINITY};
+  for (std::size_t i = 0; i < rising.size(); ++i) {
+    for (std::size_t j = 0; j < rising.size(); ++j) {
+      EXPECT_EQ(bits_of(sim::quick::extreme<true>(rising[i], rising[j])),
+                bits_of(rising[std::max(i, j)]));
+      EXPECT_EQ(bits_of(sim::quick::extreme<false>(rising[i], rising[j])),
+                bits_of(rising[std::min(i, j)]));
+    }
+    EXPECT_EQ(bits_of(sim::quick::extreme<true>(NAN, rising[i])), bits_of(rising[i]));
+    EXPECT_EQ(bits_of(sim::quick::extreme<false>(rising[i], -NAN)), bits_of(rising[i]));
+  }
+  EXPECT_EQ(bits_of(sim::quick::extreme<true>(NAN, -NAN)), 0x7FFFFFFF);
+  EXPECT_EQ(bits_of(sim::quick::extreme<false>(NAN, -NAN)), 0x7FFFFFFF);
+}
+
+TEST(QuickFloats, RaiseTwoToEveryPowerThatAFloatCanHold) {
+  for (int step = -160'000; step <= 130'000; ++step) {
+    const float x = static_cast<float>(step) / 1000;
+    ASSERT_NEAR(sim::quick::power_of_two(x) / std::exp2(double{x}), 1, 1e-14) << x;
   }
 }
 

@@ -37,5 +37,26 @@ TEST(Bitmap, AgreesWithAFlagForEachPairOfBytes) {
   }
 }
 
+TEST(Bitmap, JoinsAndPartsWithAnotherAcrossUsedAndUnusedPages) {
+  constexpr std::uint64_t kPage = 1 << 16;  // the bytes that a page of marks stands for
+  Bitmap marks(8 * kPage);
+  Bitmap other(8 * kPage);
+  marks.add({kPage - 4, 8});
+  other.add({kPage, 2});
+  other.add({5 * kPage - 2, kPage});
+  const auto runs = [&](bool is_marked) {
+    std::vector<std::uint64_t> ends;
+    marks.each_run({0, 8 * kPage}, is_marked, [&](ByteRange run) {
+      ends.insert(ends.end(), {run.start, run.start + run.bytes});
+    });
+    return ends;
+  };
+  marks.add(other);
+  EXPECT_THAT(runs(true), ElementsAre(kPage - 4, kPage + 4, 5 * kPage - 2, 6 * kPage - 2));
+  marks.remove(other);
+  EXPECT_THAT(runs(false), ElementsAre(0, kPage - 4, kPage, kPage + 2, kPage + 4, 8 * kPage));
+  EXPECT_FALSE(marks.overlaps({2 * kPage, 6 * kPage}));
+}
+
 }  // namespace
 }  // namespace warpwise::sampling

@@ -28,8 +28,19 @@ unsigned busiest_bank(const Units& units, Mask lanes, unsigned banks) {
     used |= static_cast<Mask>((lanes & sim::kLaneBit[lane]) != 0) << (units[lane] & (banks - 1));
   if (sim::count_lanes(used) == sim::count_lanes(lanes)) return 1;
 
-  // Each round settles all the lanes that ask for one unit.
+  // Where the units only rise, lanes that ask for the same one are neighbours.
   sim::PerLane<std::uint8_t> in_bank{};
+  std::int64_t last = -1;
+  bool only_rises = true;
+  sim::for_lanes(lanes, [&](unsigned lane) {
+    only_rises = only_rises && units[lane] >= last;
+    in_bank[units[lane] & (banks - 1)] += static_cast<std::uint8_t>(units[lane] != last);
+    last = units[lane];
+  });
+  if (only_rises) return std::ranges::max(in_bank);
+
+  // Otherwise each round settles all the lanes that ask for one unit.
+  in_bank = {};
   unsigned most = 0;
   while (lanes != 0) {
     const std::uint32_t unit = units[sim::first_lane(lanes)];
@@ -93,6 +104,29 @@ Footprint footprint(const Addresses& addresses) {
   unsigned sectors = 0;
   for (unsigned i = 0; i < count; ++i) sectors += sim::count_lanes(sectors_of_line[i]);
   return {sectors, count};
+}
+
+sim::PerLane<unsigned> places_in_queue(const Addresses& addresses, Mask lanes, std::uint64_t bits) {
+  // Each lane looks at the 32 entries up to its own, and the first 32 are no lane's.
+  std::array<std::uint32_t, 2 * std::size_t{kLanes}> low{};
+  std::array<std::uint32_t, 2 * std::size_t{kLanes}> high{};
+  std::fill_n(high.begin(), kLanes, ~0U);
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+    low[kLanes + lane] = static_cast<std::uint32_t>(addresses[lane] & bits);
+    high[kLanes + lane] = static_cast<std::uint32_t>((addresses[lane] & bits) >> 32) |
+                          (0 - std::uint32_t{!sim::has_lane(lanes, lane)});
+  }
+  sim::PerLane<unsigned> places{};
+  for (std::size_t other = 1; other <= kLanes; ++other) {
+#pragma GCC unroll 4
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      places[lane] += static_cast<unsigned>(((low[other + lane] ^ low[kLanes + lane]) |
+                                             (high[other + lane] ^ high[kLanes + lane])) == 0);
+    }
+  }
+  for (unsigned lane = 0; lane < kLanes; ++lane)
+    places[lane] &= 0 - unsigned{sim::has_lane(lanes, lane)};
+  return places;
 }
 
 // A pass moves 128 bytes: a word from each of 32 banks. So wide accesses are served in smaller

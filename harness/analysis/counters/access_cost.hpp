@@ -19,6 +19,11 @@ struct Footprint {
 /// Each distinct sector and line counts once.
 Footprint footprint(const Addresses& addresses);
 
+/// For each of `lanes`, how many of them up to itself have its address, as far as `bits` go. So it
+/// is 1 for the first with each address, and 0 for a lane that takes no part.
+sim::PerLane<unsigned> places_in_queue(const Addresses& addresses, sim::Mask lanes,
+                                       std::uint64_t bits = ~0ULL);
+
 /// The passes that shared memory needs for an access of `bytes` in each of `lanes`.
 unsigned wavefronts(const Addresses& addresses, sim::Mask lanes, unsigned bytes, bool is_load);
 

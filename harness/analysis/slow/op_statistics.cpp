@@ -113,19 +113,19 @@ void StatisticsCollector::note_store(const sim::Event& event, const sim::Access&
 }
 
 void StatisticsCollector::note_atomic(const sim::Access& access, OpStatistics& stats) const {
-  sim::PerLane<std::uint64_t> sorted = access.addresses;
-  std::sort(sorted.begin(), sorted.end());
-  const auto distinct =
-      static_cast<unsigned>(std::unique(sorted.begin(), sorted.end()) - sorted.begin());
+  const auto distinct = static_cast<unsigned>(
+      std::ranges::count(places_in_queue(access.addresses, access.lanes), 1U));
   stats.colliding_lanes += weight_ * (sim::count_lanes(access.lanes) - distinct);
   if (access.space != Space::kGlobal) return;
   sim::for_lanes(access.lanes, [&](unsigned lane) {
     const std::uint64_t address = access.addresses[lane];
-    if (stats.atomics_at.size() >= kAtomicAddressesKept && !stats.atomics_at.contains(address))
-      return;
+    auto known = stats.atomics_at.find(address);
+    if (known == stats.atomics_at.end()) {
+      if (stats.atomics_at.size() >= kAtomicAddressesKept) return;
+      known = stats.atomics_at.emplace(address, AtomicQueue{block_}).first;
+    }
     // Until a second block has joined, nothing says that the blocks left out of a sample would.
-    AtomicQueue& queue = stats.atomics_at.try_emplace(address, AtomicQueue{block_}).first->second;
-    queue.length += queue.first_block == block_ ? 1 : weight_;
+    known->second.length += known->second.first_block == block_ ? 1 : weight_;
   });
 }
 

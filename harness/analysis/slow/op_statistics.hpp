@@ -3,7 +3,7 @@
 /// Analysis attaches it to a launch, and the detectors in this folder read its results.
 #pragma once
 
-#include <map>
+#include <unordered_map>
 
 #include "analysis/counters/machine_cost.hpp"
 #include "sim/memory.hpp"
@@ -37,7 +37,8 @@ struct OpStatistics {
   std::uint64_t redundant_lanes = 0;   ///< That stored what another thread also stored.
   std::uint64_t redundant_in_grid = 0;  ///< Those of them for which that was in another block.
   std::uint64_t colliding_lanes = 0;    ///< Of an atomic, that share an address with a lower lane.
-  std::map<std::uint64_t, AtomicQueue> atomics_at{};  ///< For its first few global addresses.
+  /// For its first few global addresses.
+  std::unordered_map<std::uint64_t, AtomicQueue> atomics_at{};
 
   /// Adds what another observer saw.
   void merge(const OpStatistics& other);

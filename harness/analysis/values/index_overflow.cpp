@@ -153,8 +153,9 @@ OverflowCheck::Exact OverflowCheck::operand(const sim::Event& event, std::size_t
   exact.meant = static_cast<std::int64_t>(exact.value);
   // A wide register is cut to a narrower type by shifting it to the top, and back.
   if (event.op.is("shr") && exact.wrapped->is("shl")) {
-    const auto by =
-        static_cast<unsigned>(event.warp.registers().get(exact.wrapped->sources[1], lane));
+    const sim::Slot distance = exact.wrapped->sources[1];
+    if (is_register(distance)) return {.value = taken};
+    const auto by = static_cast<unsigned>(event.warp.registers().get(distance, lane));
     if (const unsigned left = type.bits - by; left != 8 && left != 16 && left != 32)
       return {.value = taken};
     exact.wrapped_type.bits -= by;

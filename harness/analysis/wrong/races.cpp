@@ -145,27 +145,31 @@ void RaceDetector::read_shared_words(const sim::Event& event, const sim::Access&
   const std::uint32_t for_all = now << 6 | kLanes;
   const std::uint32_t for_this_warp = now << 6 | event.warp.index();
   std::uint32_t* settled = settled_words() + nth;
-  const auto is_settled = [&](std::uint64_t address) {
-    return settled[address / 4] == for_all || settled[address / 4] == for_this_warp;
-  };
-  sim::PerLane<std::uint32_t> marks;
-  for (unsigned lane = 0; lane < kLanes; ++lane) marks[lane] = settled[access.addresses[lane] / 4];
-  sim::Mask open = 0;
+  sim::PerLane<std::uint32_t> words;
   for (unsigned lane = 0; lane < kLanes; ++lane)
-    open |= sim::kLaneBit[lane] & (0 - sim::Mask{marks[lane] != for_all}) &
-            (0 - sim::Mask{marks[lane] != for_this_warp});
+    words[lane] = static_cast<std::uint32_t>(access.addresses[lane]) / 4;
+  sim::Mask open = 0;
+#pragma GCC unroll 32
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+    const std::uint32_t mark = settled[words[lane]];
+    open |= (sim::Mask{mark != for_all} & sim::Mask{mark != for_this_warp}) << lane;
+  }
 
-  sim::for_lanes(access.lanes & open, [&](unsigned lane) {
-    const std::uint64_t address = access.addresses[lane];
-    if (is_settled(address)) return;
-    WordHistory& word = shared_words()[address / 4 + nth];
+  for (open &= access.lanes; open != 0;) {
+    const unsigned lane = sim::first_lane(open);
+    open &= open - 1;
+    WordHistory& word = shared_words()[words[lane] + nth];
     use_word(event, access, lane, word, 0xF, nth == 0);
     const Stamp& first = word.reads[0].stamp;
     const Stamp& second = word.reads[1].stamp;
-    if (word.write.stamp.time > order_.last_barrier() || second.time != now) return;
-    settled[address / 4] =
+    if (word.write.stamp.time > order_.last_barrier() || second.time != now) continue;
+    settled[words[lane]] =
         first.thread / kLanes != second.thread / kLanes ? for_all : for_this_warp;
-  });
+    sim::Mask same = 0;
+    for (unsigned other = 0; other < kLanes; ++other)
+      same |= sim::kLaneBit[other] & (0 - sim::Mask{words[other] == words[lane]});
+    open &= ~same;
+  }
 }
 
 const sim::Op& RaceDetector::op_of(const PastAccess& use) const {

@@ -46,6 +46,7 @@ void SyncOrder::sync_warp(unsigned warp, sim::Mask lanes, bool whole) {
     warp_has_seen_[warp][warp] = time;
     return;
   }
+  last_partial_sync_ = time;
   sim::PerLane<Time> seen{};
   sim::for_lanes(lanes, [&](unsigned lane) { absorb(seen, lane_has_seen_[warp * kLanes + lane]); });
   sim::for_lanes(lanes, [&](unsigned lane) { seen[lane] = time; });

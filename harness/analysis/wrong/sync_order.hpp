@@ -111,6 +111,7 @@ class SyncOrder {
   const sim::Launch* launch_ = nullptr;
   std::uint32_t block_ = 0;
   Time last_barrier_ = 0;
+  Time last_partial_sync_ = 0;  // nothing in lane_has_seen_ is later
   Time acquired_ = 0;
   Time fenced_ = 0;  // what had been acquired at the last fence
   Time noticed_ = 0;
@@ -128,7 +129,7 @@ inline bool SyncOrder::is_before(const Stamp& earlier, unsigned thread) const {
     const unsigned other_warp = earlier.thread / sim::kLanes;
     if (earlier.time <= last_barrier_ || earlier.thread == thread ||
         earlier.time <= warp_has_seen_[warp][other_warp] ||
-        (warp == other_warp &&
+        (earlier.time <= last_partial_sync_ && warp == other_warp &&
          earlier.time <= lane_has_seen_[thread][earlier.thread % sim::kLanes])) {
       return true;
     }

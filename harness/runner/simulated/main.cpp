@@ -76,8 +76,8 @@ class SimulatedBackend final : public Backend {
 
 int main(int argc, char** argv) {
   return warpwise::serve([&] {
-    if (argc == 2) warpwise::sim::model::card = warpwise::card_from_json_text(argv[1]);
     warpwise::device::require_processor();
+    if (argc == 2) warpwise::sim::model::card = warpwise::card_from_json_text(argv[1]);
     return std::make_unique<warpwise::simulated::SimulatedBackend>();
   });
 }

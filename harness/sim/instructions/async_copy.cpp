@@ -44,11 +44,12 @@ void fetch(const Op& op, Warp& warp, Mask mask) {
     read(byte, lanes_with(i + 1) & ~full, i);
   }
   read(op, full, 0);
-  for (unsigned i = 0; i < op.count; ++i) {
-    PerLane<U32> row;
-    for (unsigned lane = 0; lane < kLanes; ++lane) row[lane] = words[lane][i];
-    registers.set_row(op.results[i], row, mask);
+  std::array<PerLane<U32>, 4> rows;
+  for (unsigned lane = 0; lane < kLanes; ++lane) {
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < rows.size(); ++i) rows[i][lane] = words[lane][i];
   }
+  for (unsigned i = 0; i < op.count; ++i) registers.set_row(op.results[i], rows[i], mask);
 }
 
 // The fourth operand is a number of bytes, or a predicate that means none.
@@ -102,7 +103,7 @@ void decode_asynchronous_copy(Decoder& d) {
           .type = ptx::kU32,
           .count = static_cast<unsigned>(size / 4),
           .space = ptx::Space::kGlobal};
-  Op write{.run = run_store,
+  Op write{.run = word_store(read.count),
            .role = Role::kCopyTo,
            .type = read.type,
            .count = read.count,

@@ -74,8 +74,9 @@ std::vector<Piece> pieces_of_box(const Copy& copy, U32 start) {
   const U32 row_bytes = map.box[0] * static_cast<U32>(element);
   U32 rows = 1;
   for (unsigned axis = 1; axis < map.rank; ++axis) rows *= map.box[axis];
-  std::vector<Piece> pieces;
-  pieces.reserve(std::size_t{rows} * row_bytes / kChunkBytes);
+  const S64 first_byte = copy.coordinate(0) * element;
+  std::vector<Piece> pieces(std::size_t{rows} * ((row_bytes + kChunkBytes - 1) / kChunkBytes));
+  auto piece = pieces.begin();
   for (U32 row = 0; row < rows; ++row) {
     U64 address = map.address;
     bool is_inside = true;
@@ -85,15 +86,15 @@ std::vector<Piece> pieces_of_box(const Copy& copy, U32 start) {
       address += position * map.strides[axis];
     }
     for (U32 byte = 0; byte < row_bytes; byte += kChunkBytes) {
-      const S64 offset = copy.coordinate(0) * element + byte;
+      const S64 offset = first_byte + byte;
       // A store does not stop at the end of a row until the next multiple of 16 bytes.
       const S64 least = copy.kind == Access::Kind::kStore ? kChunkBytes : 0;
       const S64 left =
           is_inside && offset >= 0 ? static_cast<S64>(map.sizes[0]) * element - offset : 0;
-      pieces.push_back(
-          {swizzled(start + row * std::max(row_bytes, map.swizzle_span) + byte, map.swizzle_span),
-           address + static_cast<U64>(offset),
-           left > 0 ? static_cast<U32>(std::clamp<S64>(left, least, kChunkBytes)) : 0});
+      *piece++ = {
+          swizzled(start + row * std::max(row_bytes, map.swizzle_span) + byte, map.swizzle_span),
+          address + static_cast<U64>(offset),
+          left > 0 ? static_cast<U32>(std::clamp<S64>(left, least, kChunkBytes)) : 0};
     }
   }
   return pieces;
@@ -112,6 +113,27 @@ std::vector<Piece> pieces_of(const Copy& copy, U32 start) {
   return pieces;
 }
 
+// A short cut for a load that nothing is noted of. If all its pieces are whole, and lie in dynamic
+// shared memory and in one array, this is the first one's bytes in that array. Otherwise it is
+// null.
+const std::byte* unwatched_source(const Copy& copy, const std::vector<Piece>& pieces,
+                                  const Block& owner) {
+  if (copy.kind != Access::Kind::kLoad || owner.launch().detail != Detail::kValues ||
+      pieces.empty())
+    return nullptr;
+  const Extent dynamic = owner.shared_variables().back().extent;
+  const U64 start = pieces.front().global;
+  U64 furthest = 0;
+  for (const Piece& piece : pieces) {
+    if (piece.inside != kChunkBytes || piece.shared % kChunkBytes != 0 ||
+        U64{piece.shared - dynamic.offset} + kChunkBytes > dynamic.size || piece.global < start)
+      return nullptr;
+    furthest = std::max(furthest, piece.global - start);
+  }
+  const Allocation* array = owner.launch().memory.find(start, furthest + kChunkBytes);
+  return array == nullptr ? nullptr : array->data(start);
+}
+
 // Moves the pieces between global memory and `owner`, and tells its observers.
 void move_pieces(const Copy& copy, const std::vector<Piece>& pieces, Block& owner, Ticket ticket,
                  bool is_first) {
@@ -121,18 +143,24 @@ void move_pieces(const Copy& copy, const std::vector<Piece>& pieces, Block& owne
   chunks.reserve(pieces.size());
   global_chunks.reserve(pieces.size());
   U64 moved = 0;
+  const std::byte* source = unwatched_source(copy, pieces, owner);
   for (const Piece& piece : pieces) {
+    chunks.push_back(piece.shared);
+    moved += piece.inside;
+    if (piece.inside > 0) global_chunks.push_back(piece.global);
+    if (source != nullptr) {
+      std::memcpy(owner.shared_memory() + piece.shared,
+                  source + (piece.global - pieces.front().global), kChunkBytes);
+      continue;
+    }
     std::byte* shared = shared_bytes(copy.op, copy.warp, owner, piece.shared, kChunkBytes,
                                      is_load ? Access::Kind::kStore : Access::Kind::kLoad);
-    chunks.push_back(piece.shared);
     if (is_load) std::memset(shared, 0, kChunkBytes);
     if (piece.inside == 0) continue;
     std::byte* global =
         global_bytes(copy.op, copy.warp, copy.lane, piece.global, piece.inside, copy.kind);
     if (global != nullptr)
       std::memcpy(is_load ? shared : global, is_load ? global : shared, piece.inside);
-    global_chunks.push_back(piece.global);
-    moved += piece.inside;
   }
   owner.announce(
       {copy.op, copy.warp, chunks, ticket, is_load, is_first ? moved : 0, global_chunks});

@@ -31,21 +31,20 @@ void compare(const Op& op, Warp& warp, Mask mask) {
   Registers& registers = warp.registers();
   const auto* left = registers.row<Cell<T>>(op.sources[0]);
   const auto* right = registers.row<Cell<T>>(op.sources[1]);
-  Mask less = 0;
-  Mask equal = 0;
-  Mask greater = 0;
+  const auto wanted = [&](U32 outcome) { return (op.target & outcome) != 0 ? kAllLanes : 0; };
+  // Each ordered outcome is told by how it differs from the unordered one.
+  const Mask unordered = wanted(kUnordered);
+  const Mask less = wanted(kLess) ^ unordered;
+  const Mask equal = wanted(kEqual) ^ unordered;
+  const Mask greater = wanted(kGreater) ^ unordered;
+  Mask lanes = 0;
   for (unsigned lane = 0; lane < kLanes; ++lane) {
     const auto a = std::bit_cast<T>(left[lane]);
     const auto b = std::bit_cast<T>(right[lane]);
-    less |= kLaneBit[lane] & (0 - Mask{a < b});
-    equal |= kLaneBit[lane] & (0 - Mask{a == b});
-    greater |= kLaneBit[lane] & (0 - Mask{a > b});
+    lanes |= kLaneBit[lane] & ((less & (0 - Mask{a < b})) | (equal & (0 - Mask{a == b})) |
+                               (greater & (0 - Mask{a > b})));
   }
-  const auto when = [&](U32 outcome, Mask lanes) { return (op.target & outcome) != 0 ? lanes : 0; };
-  registers.set_predicate(op.results[0],
-                          when(kLess, less) | when(kEqual, equal) | when(kGreater, greater) |
-                              when(kUnordered, ~(less | equal | greater)),
-                          mask);
+  registers.set_predicate(op.results[0], lanes ^ unordered, mask);
 }
 
 template <typename T>

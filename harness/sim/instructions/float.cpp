@@ -125,6 +125,7 @@ double absolute_of(const Operands& x) { return std::abs(x.a); }
 double reciprocal_of(const Operands& x) { return 1 / x.a; }
 double root_of(const Operands& x) { return std::sqrt(x.a); }
 double reciprocal_root_of(const Operands& x) { return 1 / std::sqrt(x.a); }
+double power_of_two_of(const Operands& x) { return quick::power_of_two(static_cast<float>(x.a)); }
 double product_of(const Operands& x) { return x.a * x.b; }
 double quotient_of(const Operands& x) { return x.a / x.b; }
 // It is a times the reciprocal, which may flush to 0.
@@ -173,14 +174,8 @@ double extreme_magnitude(const Operands& x) {
 }
 
 template <bool IsMax>
-float plain_extreme(float a, float b) {
-  const bool a_is_less = a == b ? std::signbit(a) : a < b;
-  return canonical(std::isnan(a) || (!std::isnan(b) && a_is_less == IsMax) ? b : a);
-}
-
-template <bool IsMax>
 float flushing_extreme(float a, float b) {
-  return plain_extreme<IsMax>(quick::flushed(a), quick::flushed(b));
+  return quick::extreme<IsMax>(quick::flushed(a), quick::flushed(b));
 }
 
 template <bool IsMax>
@@ -196,7 +191,7 @@ void minimum_or_maximum(Decoder& d) {
                       nan_wins ? extreme_magnitude<IsMax, true> : extreme_magnitude<IsMax, false>);
   if (nan_wins) return arithmetic(d, 2, extreme<IsMax, true>);
   arithmetic(d, 2, extreme<IsMax, false>,
-             {lanewise<plain_extreme<IsMax>>, lanewise<plain_wide_extreme<IsMax>>,
+             {lanewise<quick::extreme<IsMax>>, lanewise<plain_wide_extreme<IsMax>>,
               lanewise<flushing_extreme<IsMax>>});
 }
 
@@ -252,7 +247,7 @@ Family float_family() {
       {"sin", [](Decoder& d) { approximate_by_library(d, [](X x) { return std::sin(x.a); }); }},
       {"cos", [](Decoder& d) { approximate_by_library(d, [](X x) { return std::cos(x.a); }); }},
       {"lg2", [](Decoder& d) { approximate_by_library(d, [](X x) { return std::log2(x.a); }); }},
-      {"ex2", [](Decoder& d) { approximate_by_library(d, [](X x) { return std::exp2(x.a); }); }},
+      {"ex2", approximate<power_of_two_of>},
       {"tanh", [](Decoder& d) { approximate_by_library(d, [](X x) { return std::tanh(x.a); }); }},
   };
 }

@@ -35,68 +35,110 @@ void write_bytes(std::byte* to, U64 bits, unsigned bytes) {
   });
 }
 
-void note_poll(const Op& op, Warp& warp, const Places& places) {
-  const PerLane<U64> results = warp.registers().get_all(op.results[0]);
-  U64 digest = 0;
-  for_lanes(places.valid, [&](unsigned lane) {
-    digest = std::rotl(digest, 7) + results[lane] * 0x9E3779B97F4A7C15 +
-             warp.accesses[0].addresses[lane];
-  });
-  warp.note_poll(op, digest);
+// A digest of the values and their addresses tells one reading from the next.
+void note_poll(const Op& op, Warp& warp, Mask lanes) {
+  const auto digest_of = [&](const auto* results) {
+    U32 of_values = 0;
+    U32 of_addresses = 0;
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+      const U32 factor = has_lane(lanes, lane) ? 0x9E3779B9 * (2 * lane + 1) : 0;
+      of_values += static_cast<U32>(results[lane] + (U64{results[lane]} >> 32)) * factor;
+      of_addresses += static_cast<U32>(warp.accesses[0].addresses[lane]) * factor;
+    }
+    return U64{of_addresses} << 32 | of_values;
+  };
+  const Slot result = op.results[0];
+  warp.note_poll(op, result.width == Slot::Width::k32
+                         ? digest_of(warp.registers().row<U32>(result))
+                         : digest_of(warp.registers().get_all(result).data()));
+}
+
+// Calls `use(places)`, with the quicker kind of places where that will do.
+template <typename Use>
+void with_places(const Op& op, Warp& warp, Mask mask, Access::Kind kind, Use use) {
+  PlacesInArray in_array;
+  resolve_in_array(op, warp, mask, kind, in_array) ? use(in_array)
+                                                   : use(resolve(op, warp, mask, kind));
+}
+
+bool are_words(std::span<const Slot> slots) {
+  return std::ranges::all_of(slots, [](Slot slot) { return slot.width == Slot::Width::k32; });
+}
+
+// Most of a long launch's time goes on loads and stores of whole words. `kCount` are a vector.
+template <unsigned kCount>
+void read_words(const Op& op, Registers& registers, Mask mask, const PlacesInArray& places) {
+  std::array<U32, std::size_t{kLanes} * kCount> words;
+  if (places.pattern == PlacesInArray::Pattern::kOnePlace) {
+    std::memcpy(words.data(), places.first, sizeof(U32) * kCount);
+    for (unsigned i = 0; i < kCount; ++i) registers.fill_row(op.results[i], words[i], mask);
+    return;
+  }
+  if (places.pattern == PlacesInArray::Pattern::kOneRun) {
+    copy_rows<sizeof words>(words.data(), places.first);
+  } else if (kCount == 1 && mask == kAllLanes) {
+    U32* row = registers.row<U32>(op.results[0]);
+#pragma GCC unroll 32
+    for (unsigned lane = 0; lane < kLanes; ++lane) std::memcpy(&row[lane], places[lane], 4);
+    return;
+  } else {
+#pragma GCC unroll 8
+    for (unsigned lane = 0; lane < kLanes; ++lane)
+      std::memcpy(&words[lane * kCount], places[lane], sizeof(U32) * kCount);
+  }
+  std::array<PerLane<U32>, kCount> rows;
+  for (std::size_t lane = 0; lane < kLanes; ++lane) {
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < kCount; ++i) rows[i][lane] = words[lane * kCount + i];
+  }
+  for (unsigned i = 0; i < kCount; ++i) registers.set_row(op.results[i], rows[i], mask);
+}
+
+bool may_poll(const Op& op) { return op.ordering != Ordering::kPlain && op.space != Space::kLocal; }
+
+template <unsigned kCount>
+void load_words(const Op& op, Warp& warp, Mask mask) {
+  PlacesInArray places;
+  if (!resolve_in_array(op, warp, mask, Access::Kind::kLoad, places))
+    return run_load(op, warp, mask);
+  read_words<kCount>(op, warp.registers(), mask, places);
+  if (may_poll(op)) note_poll(op, warp, mask);
 }
 
 template <typename T, typename InMemory = T>
-void load_row(Registers& registers, Slot result, const Places& places, unsigned offset, Mask mask) {
+void load_row(Registers& registers, Slot result, const auto& places, unsigned offset, Mask mask) {
   PerLane<T> values;
   for (unsigned lane = 0; lane < kLanes; ++lane) {
     InMemory value;
-    std::memcpy(&value, places.pointers[lane] + offset, sizeof value);
+    std::memcpy(&value, places[lane] + offset, sizeof value);
     values[lane] = value;
   }
   registers.set_row(result, values, mask);
 }
 
-// Most of a long launch's time goes on loads of whole words.
-bool load_unwatched(const Op& op, Warp& warp, Mask mask) {
-  if (op.type.bytes() != 4) return false;
-  for (unsigned i = 0; i < op.count; ++i) {
-    if (op.results[i].width != Slot::Width::k32) return false;
-  }
-  PerLane<U32> offsets;
-  const std::byte* array = resolve_unwatched(op, warp, mask, offsets);
-  if (array == nullptr) return false;
-  for (unsigned i = 0; i < op.count; ++i, array += 4) {
-    auto* values = warp.registers().row<U32>(op.results[i]);
-    for (unsigned lane = 0; lane < kLanes; ++lane)
-      std::memcpy(&values[lane], array + offsets[lane], 4);
-  }
-  return true;
-}
-
 void load(const Op& op, Warp& warp, Mask mask) {
-  const bool is_unwatched =
-      op.space == Space::kShared ? warp.is_only_global_watched() : warp.block().observers().empty();
-  if (is_unwatched && load_unwatched(op, warp, mask)) return;
-  const Places places = resolve(op, warp, mask, Access::Kind::kLoad);
-  Registers& registers = warp.registers();
-  const unsigned bytes = op.type.bytes();
-  for (unsigned i = 0; i < op.count; ++i) {
-    const Slot result = op.results[i];
-    if (bytes == 4 && result.width == Slot::Width::k32) {
-      load_row<U32>(registers, result, places, i * bytes, mask);
-    } else if (bytes == 8 && result.width == Slot::Width::k64) {
-      load_row<U64>(registers, result, places, i * bytes, mask);
-    } else if (bytes < 4 && !op.type.is_signed() && result.width == Slot::Width::k32) {
-      (bytes == 2 ? load_row<U32, std::uint16_t>
-                  : load_row<U32, std::uint8_t>)(registers, result, places, i * bytes, mask);
-    } else {
-      for_lanes(mask, [&](unsigned lane) {
-        registers.set(result, lane,
-                      extend(read_bytes(places.pointers[lane] + i * bytes, bytes), op.type));
-      });
+  with_places(op, warp, mask, Access::Kind::kLoad, [&](const auto& places) {
+    Registers& registers = warp.registers();
+    const unsigned bytes = op.type.bytes();
+    for (unsigned i = 0; i < op.count; ++i) {
+      const Slot result = op.results[i];
+      const bool widens = !op.type.is_signed() && result.width == Slot::Width::k32;
+      if (bytes == 4 && result.width == Slot::Width::k32) {
+        load_row<U32>(registers, result, places, i * bytes, mask);
+      } else if (bytes == 8 && result.width == Slot::Width::k64) {
+        load_row<U64>(registers, result, places, i * bytes, mask);
+      } else if (bytes == 2 && widens) {
+        load_row<U32, std::uint16_t>(registers, result, places, i * bytes, mask);
+      } else if (bytes == 1 && widens) {
+        load_row<U32, std::uint8_t>(registers, result, places, i * bytes, mask);
+      } else {
+        for_lanes(mask, [&](unsigned lane) {
+          registers.set(result, lane, extend(read_bytes(places[lane] + i * bytes, bytes), op.type));
+        });
+      }
     }
-  }
-  if (op.ordering != Ordering::kPlain && op.space != Space::kLocal) note_poll(op, warp, places);
+    if (may_poll(op)) note_poll(op, warp, places.valid);
+  });
 }
 
 // A kernel's parameter at a known place is the same for every lane.
@@ -106,53 +148,112 @@ void load_parameter(const Op& op, Warp& warp, Mask mask) {
   warp.registers().fill(op.results[0], extend(value, op.type), mask);
 }
 
-// Returns the lanes that changed what was there.
-template <typename T>
-Mask store_row(const Registers& registers, Slot source, const Places& places, unsigned offset) {
+// Stores `size` bytes for each lane, the first lane's from `values` and the others' after them.
+// Returns the lanes that changed what was there, if an observer may ask.
+Mask store_lanes(const Warp& warp, const auto& places, const void* values, auto size,
+                 unsigned offset = 0) {
+  const auto of = [&](unsigned lane) {
+    return static_cast<const std::byte*>(values) + std::size_t{lane} * size;
+  };
   Mask changed = 0;
-  const U32* words = source.width == Slot::Width::k32 ? registers.row<U32>(source) : nullptr;
+  const bool compares = !warp.is_only_global_watched();
   for_lanes(places.valid, [&](unsigned lane) {
-    const auto value = static_cast<T>(words != nullptr ? words[lane] : registers.get(source, lane));
-    T old;
-    std::memcpy(&old, places.pointers[lane] + offset, sizeof(T));
-    std::memcpy(places.pointers[lane] + offset, &value, sizeof(T));
-    changed |= old == value ? 0 : kLaneBit[lane];
+    if (compares && std::memcmp(places[lane] + offset, of(lane), size) != 0)
+      changed |= kLaneBit[lane];
+    std::memcpy(places[lane] + offset, of(lane), size);
   });
   return changed;
 }
 
-void store(const Op& op, Warp& warp, Mask mask) {
-  const Places places = resolve(op, warp, mask, Access::Kind::kStore);
-  const unsigned bytes = op.type.bytes();
-  const auto row = bytes == 4   ? store_row<U32>
-                   : bytes == 8 ? store_row<U64>
-                   : bytes == 2 ? store_row<std::uint16_t>
-                                : store_row<std::uint8_t>;
-  Mask changed = 0;
-  for (unsigned i = 0; i < op.count; ++i)
-    changed |= row(warp.registers(), op.sources[i + 1], places, i * bytes);
+void note_changes(Warp& warp, Mask changed) {
+  if (warp.is_only_global_watched()) return;
   for (std::size_t i = 0; i < warp.access_count; ++i)
     warp.accesses[i].unchanged = warp.accesses[i].lanes & ~changed;
 }
+
+template <unsigned kCount>
+void store_words(const Op& op, Warp& warp, Mask mask) {
+  PlacesInArray places;
+  if (!resolve_in_array(op, warp, mask, Access::Kind::kStore, places))
+    return run_store(op, warp, mask);
+  if (places.valid == 0) return;
+  std::array<const U32*, kCount> rows;
+  for (unsigned i = 0; i < kCount; ++i) rows[i] = warp.registers().row<U32>(op.sources[i + 1]);
+  std::array<U32, std::size_t{kLanes} * kCount> words;
+  for (std::size_t lane = 0; lane < kLanes; ++lane) {
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < kCount; ++i) words[lane * kCount + i] = rows[i][lane];
+  }
+  if (places.pattern == PlacesInArray::Pattern::kOneRun && warp.is_only_global_watched())
+    return copy_rows<sizeof words>(places.first, words.data());
+  note_changes(warp, store_lanes(warp, places, words.data(),
+                                 std::integral_constant<std::size_t, sizeof(U32) * kCount>()));
+}
+
+void store(const Op& op, Warp& warp, Mask mask) {
+  with_places(op, warp, mask, Access::Kind::kStore, [&](const auto& places) {
+    Mask changed = 0;
+    for (unsigned i = 0; i < op.count && places.valid != 0; ++i) {
+      const PerLane<U64> wide = warp.registers().get_all(op.sources[i + 1]);
+      with_unsigned_type(op.type.bytes(), [&]<typename T>(T /*type*/) {
+        PerLane<T> values;
+        for (unsigned lane = 0; lane < kLanes; ++lane) values[lane] = static_cast<T>(wide[lane]);
+        changed |= store_lanes(warp, places, values.data(),
+                               std::integral_constant<std::size_t, sizeof(T)>(), i * sizeof(T));
+      });
+    }
+    note_changes(warp, changed);
+  });
+}
+
+U64 is_global(const Warp& warp) { return warp.accesses[0].space == Space::kGlobal ? 1 : 0; }
 
 // Op::scalar takes an element's old value, the two operands, and whether the memory is global.
 void read_modify_write(const Op& op, Warp& warp, Mask mask) {
   const Places places = resolve(op, warp, mask, Access::Kind::kAtomic);
   Registers& registers = warp.registers();
-  const U64 is_global = warp.accesses[0].space == Space::kGlobal ? 1 : 0;
   const unsigned bytes = op.type.bytes();
   for_lanes(places.valid, [&](unsigned lane) {
     std::array<U64, 4> old{};
     for (unsigned i = 0; i < op.count; ++i) {
-      std::byte* place = places.pointers[lane] + i * bytes;
+      std::byte* place = places[lane] + i * bytes;
       old[i] = read_bytes(place, bytes);
       const U64 next = op.scalar({old[i], registers.get(op.sources[i + 1], lane),
-                                  registers.get(op.sources[2], lane), is_global});
+                                  registers.get(op.sources[2], lane), is_global(warp)});
       write_bytes(place, next, bytes);
     }
     for (unsigned i = 0; i < op.count; ++i) registers.set(op.results[i], lane, old[i]);
   });
-  if (op.results[0]) note_poll(op, warp, places);
+  if (op.results[0]) note_poll(op, warp, places.valid);
+}
+
+// The commonest atomics, with no call for each lane.
+template <bool kIsFloat>
+void add_words(const Op& op, Warp& warp, Mask mask) {
+  PlacesInArray places;
+  if (!resolve_in_array(op, warp, mask, Access::Kind::kAtomic, places))
+    return read_modify_write(op, warp, mask);
+  const U32* terms = warp.registers().row<U32>(op.sources[1]);
+  PerLane<U32> old{};
+  for_lanes(places.valid, [&](unsigned lane) {
+    U32 word = 0;
+    std::memcpy(&word, places[lane], sizeof word);
+    old[lane] = word;
+    if constexpr (kIsFloat) {
+      const auto a = std::bit_cast<float>(word);
+      const auto b = std::bit_cast<float>(terms[lane]);
+      // With normal numbers, flushing changes nothing.
+      word = std::isnormal(a) && std::isnormal(b) && std::isnormal(a + b)
+                 ? std::bit_cast<U32>(a + b)
+                 : static_cast<U32>(op.scalar({word, terms[lane], 0, is_global(warp)}));
+    } else {
+      word += terms[lane];
+    }
+    std::memcpy(places[lane], &word, sizeof word);
+  });
+  if (!op.results[0]) return;
+  warp.registers().set_row(op.results[0], old, places.valid);
+  note_poll(op, warp, places.valid);
 }
 
 Scope take_scope(Decoder& d) {
@@ -199,6 +300,8 @@ void decode_load(Decoder& d) {
   require(results.size() == op.count);
   for (unsigned i = 0; i < op.count; ++i) op.results[i] = d.result(results[i], op.type);
 
+  if (op.type.bytes() == 4 && are_words(std::span(op.results).first(op.count)))
+    op.run = op.count == 1 ? load_words<1> : op.count == 2 ? load_words<2> : load_words<4>;
   const ptx::Operand& base = d.operand(1).elements.front();
   if (op.space == Space::kParam && op.count == 1 && base.kind == ptx::Operand::Kind::kName) {
     op.run = load_parameter;
@@ -213,18 +316,14 @@ void decode_store(Decoder& d) {
   const std::vector<ptx::Operand> values = d.elements(1);
   require(values.size() == op.count && op.space != Space::kParam);
   for (unsigned i = 0; i < op.count; ++i) op.sources[i + 1] = d.raw(values[i], op.type);
+  if (op.type.bytes() == 4 && are_words(std::span(op.sources).subspan(1, op.count)))
+    op.run = word_store(op.count);
   d.emit(op);
 }
 
 Scalar float_addition(Type type) {
   return [type, format = Format::of(type)](const Values& v) {
     const FloatRules rules{.flushes = type == ptx::kF32 && v.d != 0};  // only global memory flushes
-    if (type == ptx::kF32) {  // with normal numbers, flushing changes nothing
-      const auto a = std::bit_cast<float>(static_cast<U32>(v.a));
-      const auto b = std::bit_cast<float>(static_cast<U32>(v.b));
-      if (std::isnormal(a) && std::isnormal(b) && std::isnormal(a + b))
-        return U64{std::bit_cast<U32>(a + b)};
-    }
     if (format.is_double() && v.d != 0) {  // and it passes an FP64 NaN on without making it quiet
       if (std::isnan(format.widen(v.b))) return v.b;
       if (std::isnan(format.widen(v.a))) return v.a;
@@ -279,6 +378,9 @@ void decode_atomic(Decoder& d) {
     for (unsigned i = 0; i < op.count; ++i) op.sources[i + 1] = d.raw(values[i], op.type);
   }
   if (d.has("cas")) op.sources[2] = d.source(address_index + 2, op.type);
+  if (d.has("add") && op.count == 1 && op.type.bytes() == 4 && !op.type.is_pair &&
+      are_words({&op.sources[1], 1}) && (!op.results[0] || are_words({op.results.data(), 1})))
+    op.run = op.type.is_float() ? add_words<true> : add_words<false>;
   op.scalar = atomic_operation(d, op.type);
   d.emit(op);
 }
@@ -305,6 +407,10 @@ void decode_fence(Decoder& d) {
 
 void run_load(const Op& op, Warp& warp, Mask mask) { load(op, warp, mask); }
 void run_store(const Op& op, Warp& warp, Mask mask) { store(op, warp, mask); }
+
+Op::Run word_store(unsigned count) {
+  return count == 1 ? store_words<1> : count == 2 ? store_words<2> : store_words<4>;
+}
 
 Family memory_family() {
   return {{"ld", decode_load},          {"ldu", decode_load},

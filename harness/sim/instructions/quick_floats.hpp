@@ -4,9 +4,11 @@
 /// to the bits that the general rules give.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 
 namespace warpwise::sim::quick {
 
@@ -58,6 +60,33 @@ inline float flushed_rough_quotient(float a, float b) {
   const std::int32_t growth = size > 0x7E800000 && size < 0x7F800000 ? 0x7F800000 - size : 0;
   const float divisor = flushed(std::bit_cast<float>(std::bit_cast<std::int32_t>(b) + growth));
   return flushed_result(double{flushed(a)} / divisor);
+}
+
+/// `min` and `max`. A NaN loses to a number, and -0 is less than +0.
+template <bool kIsMax>
+float extreme(float a, float b) {
+  const auto rank = [](float x) {
+    const std::int32_t of_number = magnitude_of(x) ^ std::bit_cast<std::int32_t>(x) >> 31;
+    return magnitude_of(x) > 0x7F800000 ? (kIsMax ? INT32_MIN : INT32_MAX) : of_number;
+  };
+  const std::int32_t best = kIsMax ? std::max(rank(a), rank(b)) : std::min(rank(a), rank(b));
+  return one_nan(std::bit_cast<float>(best ^ (best >> 31 & INT32_MAX)));
+}
+
+/// `std::exp2` to 14 digits, wherever a float can hold the result.
+inline double power_of_two(float x) {
+  constexpr std::int32_t kBeyondFloats = std::bit_cast<std::int32_t>(200.F);
+  const std::int32_t size = magnitude_of(x);
+  const std::int32_t excess = size > kBeyondFloats && size <= 0x7F800000 ? size - kBeyondFloats : 0;
+  const double bounded = std::bit_cast<float>(std::bit_cast<std::int32_t>(x) - excess);
+  // Next to this, doubles are whole numbers, so the host's addition rounds to one.
+  constexpr double kRounder = 0x1.8p52 + 1023;
+  const double rounded = bounded + kRounder;
+  const double rest = (bounded - (rounded - kRounder)) * std::numbers::ln2;
+  double series = 1;
+#pragma GCC unroll 12
+  for (int term = 12; term > 0; --term) series = std::fma(series, rest * (1. / term), 1);
+  return series * std::bit_cast<double>(std::bit_cast<std::uint64_t>(rounded) << 52);
 }
 
 /// The half that is nearest to `x`. A tie goes to the even one.

@@ -56,6 +56,8 @@ inline void run_nothing(const Op& /*op*/, Warp& /*warp*/, Mask /*mask*/) {}
 void run_load(const Op& op, Warp& warp, Mask mask);
 /// Stores the sources that follow the address.
 void run_store(const Op& op, Warp& warp, Mask mask);
+/// The same for 1, 2 or 4 whole words from 32-bit registers, which is quicker.
+Op::Run word_store(unsigned count);
 
 /// Applies `function` to all 32 lanes, in a loop that the compiler vectorises, and keeps the
 /// results of those in `mask`.
@@ -70,6 +72,7 @@ template <typename Result, typename... Sources, std::size_t... Index>
   // A result may replace a source, but no lane's result is another lane's source.
 #ifndef __clang__
 #pragma GCC ivdep
+#pragma GCC unroll 4
 #endif
   for (unsigned lane = 0; lane < kLanes; ++lane) {
     results[lane] = std::bit_cast<Cell<Result>>(

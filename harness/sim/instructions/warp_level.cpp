@@ -52,9 +52,13 @@ void shuffle(const Op& op, Warp& warp, Mask mask) {
     without_source |= kLaneBit[lane] & (((traders & members[lane]) >> sources[lane] & 1) - 1);
   }
   PerLane<U32> values;
+#pragma GCC unroll 32
   for (unsigned lane = 0; lane < kLanes; ++lane)
-    values[lane] =
-        static_cast<U32>(warp.traded[sources[lane]]) & (0 - (traders >> sources[lane] & 1));
+    values[lane] = static_cast<U32>(warp.traded[sources[lane]]);
+  if (traders != kAllLanes) {
+    for (unsigned lane = 0; lane < kLanes; ++lane)
+      values[lane] &= 0 - (traders >> sources[lane] & 1);
+  }
   registers.set_row(op.results[0], values, mask);
   if (op.results[1]) registers.set_predicate(op.results[1], in_range, mask);
   for (Observer* observer : warp.block().observers())

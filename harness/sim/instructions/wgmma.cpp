@@ -28,29 +28,41 @@ void read_tile(std::span<Strip> strips, unsigned first_row, const Op& op, Warp& 
   const Format format = Format::of(op.type);
   const Block& block = warp.block();
   const Extent dynamic = block.shared_variables().back().extent;
-  const auto read = [&](void* to, Coord first) {
-    const U32 address = tile.address(first, is_transposed);
-    // Tiles are nearly always in dynamic shared memory, and need no search then.
-    const bool is_dynamic =
-        address >= dynamic.offset && address + kChunkBytes <= dynamic.offset + dynamic.size;
-    std::memcpy(to,
-                is_dynamic
-                    ? block.shared_memory() + address
-                    : shared_bytes(op, warp, block, address, kChunkBytes, Access::Kind::kLoad),
-                kChunkBytes);
-    chunks.push_back(address);
-  };
   for (unsigned row = first_row; Strip & strip : strips) {
+    std::array<U32, kDepth> addresses;
+    if (is_transposed) {
+      for (unsigned step = 0; step < kDepth; ++step)
+        addresses[step] = tile.address({row, step}, true);
+    } else {
+      // The rows of a strip are one span apart before they are swizzled.
+      const std::array starts = {tile.unswizzled({row, 0}, false),
+                                 tile.unswizzled({row, 8}, false)};
+      for (unsigned i = 0; i < 8; ++i) {
+        addresses[2 * i] = tile.swizzle(starts[0] + i * tile.span);
+        addresses[2 * i + 1] = tile.swizzle(starts[1] + i * tile.span);
+      }
+    }
+    // Tiles are nearly always in dynamic shared memory, and need no search then.
+    U32 furthest = 0;
+    for (const U32 address : addresses) furthest = std::max(furthest, address - dynamic.offset);
+    if (std::uint64_t{furthest} + kChunkBytes > dynamic.size) {
+      for (const U32 address : addresses)
+        shared_bytes(op, warp, block, address, kChunkBytes, Access::Kind::kLoad);
+    }
+    chunks.insert(chunks.end(), addresses.begin(), addresses.end());
+
+    const std::byte* shared = block.shared_memory();
     if (is_transposed) {
       for (unsigned step = 0; step < kDepth; ++step) {
         std::array<std::uint16_t, 8> chunk;
-        read(chunk.data(), {row, step});
+        std::memcpy(chunk.data(), shared + addresses[step], kChunkBytes);
         strip.set_step(step, chunk, format);
       }
     } else {
       std::array<PerLane<U32>, 2> squares;
-      for (unsigned i = 0; i < kDepth; ++i)
-        read(&squares[i % 2][std::size_t{i / 2} * 4], {row + i / 2, i % 2 * 8});
+#pragma GCC unroll 16
+      for (std::size_t i = 0; i < kDepth; ++i)
+        std::memcpy(&squares[i % 2][i / 2 * 4], shared + addresses[i], kChunkBytes);
       for (unsigned half = 0; half < 2; ++half)
         strip.set_square(8 * half, squares[half].data(), format);
     }
