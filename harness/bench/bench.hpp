@@ -15,6 +15,9 @@
 
 namespace warpwise::bench {
 
+/// The cores that the simulator's scaling is measured on, if the host has so many.
+inline constexpr int kManyCores = 16;
+
 /// Runs `warpwise` in the course's folder.
 class Warpwise {
  public:

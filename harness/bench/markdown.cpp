@@ -98,7 +98,8 @@ std::string sweep_table(const Json& sweep, const Json& gpu, const Row& last_row 
   return sweep_rows(sweep, last_row) + caption("Milliseconds, with the best in bold", gpu);
 }
 
-std::string steps_table(const Json& chapter, const Json& steps, const Json& gpu) {
+std::string steps_table(const Json& chapter, Json steps, const Json& gpu) {
+  if (steps.value("rival", "") == "the solution") steps.erase("cublas_ms");  // it is a step already
   Row pytorch;
   for (const Json& ms : chapter.value("pytorch_ms", Json())) pytorch.push_back(rounded(ms));
   if (!pytorch.empty()) pytorch.insert(pytorch.begin(), "PyTorch");

@@ -8,6 +8,7 @@
 #include "grader/judge/simulated_check.hpp"
 #include "grader/judge/statistics.hpp"
 #include "grader/rules/inspect.hpp"
+#include "support/capacity.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -33,6 +34,16 @@ Json time_product(const Warpwise& warpwise, const std::vector<std::string>& argu
   return {{"side", std::stoi(arguments.front())},
           {"seconds", median(seconds)},
           {"megabytes", megabytes}};
+}
+
+double histogram_seconds(const Warpwise& warpwise) {
+  std::vector<double> seconds;
+  for (int i = 0; i < 3; ++i) {
+    const Warpwise::Run run = warpwise.run({"why", "harness/bench/programs/histogram.cu"});
+    if (run.json["exit_code"] != 0) throw UserError(run.text);
+    seconds.push_back(std::stod(run.text));
+  }
+  return median(seconds);
 }
 
 // The fixtures that go wrong only at large sizes are the most work to trace.
@@ -109,6 +120,12 @@ Json measure_simulator(const Course& course, const Json& gpu) {
     figures["product"] = time_product(warpwise, {"256"}, 5);
     figures["larger_product"] = time_product(warpwise, {"560"}, 3);
     figures["sampled_product"] = time_product(warpwise, {"15000", "big"}, 1);
+    figures["atomics"]["one_core_seconds"] = histogram_seconds(warpwise);
+  }
+  {
+    const CoreLimit many_cores(kManyCores);
+    figures["atomics"]["cores"] = Capacity::here().cores;
+    figures["atomics"]["seconds"] = histogram_seconds(warpwise);
   }
   const CoreLimit two_cores(2);
   figures["longest_trace_seconds"] = longest_trace(course);

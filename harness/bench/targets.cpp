@@ -204,6 +204,13 @@ void add_simulator_targets(const Json& sim, std::vector<Target>& targets) {
       at_most("Simulator: 15,000³ sampled, one core", sim["sampled_product"]["seconds"], 10, " s"));
   targets.push_back(
       at_most("Simulator: memory at 15,000³", sim["sampled_product"]["megabytes"], 500, " MB"));
+  if (sim.contains("atomics")) {
+    const Json& atomics = sim["atomics"];
+    const double gain = number_in(atomics, "one_core_seconds") / number_in(atomics, "seconds");
+    targets.push_back({"Simulator: a launch with atomics on many cores, against one",
+                       fmt::format("at least 8x on {}", kManyCores),
+                       fmt::format("{:.2f}x on {}", gain, atomics["cores"].dump()), gain >= 8});
+  }
   if (sim.contains("longest_trace_seconds"))
     targets.push_back(at_most("Simulator: what tracing adds to a failing check, longest",
                               sim["longest_trace_seconds"], 1, " s"));

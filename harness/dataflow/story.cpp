@@ -299,8 +299,8 @@ bool Story::tell_narrowing(const Trail& trail) {
     say(fmt::format("It has the right elements, but on the way line {} turns {} into {}.",
                     mention(id), before.text(), node.text()));
     blame(id, is_integer(node.element)
-                  ? "An integer has no fraction. Check the type of the variable "
-                    "that this line assigns to."
+                  ? "An integer has no fraction. Check the type of the variable that this line "
+                    "assigns to."
                   : "");
     return true;
   }

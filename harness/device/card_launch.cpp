@@ -130,6 +130,8 @@ void Card::run_launch(Stream& stream, Kernel& kernel, sim::Launch launch) {
     const std::uint64_t cut = work_ > 10 * limits_.sample && is_only_counted ? 100 : 1;
     launch.limits = {limits_.whole / cut, limits_.sample / cut, limits_.block, host_threads()};
     launch.detail = method_ == Method::kTime ? sim::Detail::kValues : sim::Detail::kCheck;
+    // Deferring relies on the guard, which only a call that is watched in full has.
+    launch.may_defer_atomics = !tracer && method_ != Method::kTime && method_ != Method::kSample;
     launch.skips_wgmma_sums = method_ == Method::kTime;
     if (races_)
       launch.tracking = has_streams_ ? sim::Tracking::kAllBytes : sim::Tracking::kHostBytes;
@@ -236,8 +238,7 @@ sim::Outcome Card::run_sample(Kernel& kernel, sim::Launch& launch) {
 sim::Outcome Card::run_for_results(const Kernel& kernel, sim::Launch& launch) {
   launch.detail = sim::Detail::kValues;
   launch.limits.whole -= std::min(work_, launch.limits.whole);
-  sim::Outcome outcome = sim::run_unwatched(
-      launch, {.work = launch.limits.whole, .needs_order = launch.program.blocks_communicate});
+  sim::Outcome outcome = sim::run_unwatched(launch, {.work = launch.limits.whole});
   weigh_long_blocks(launch, outcome);
   publish_sample(kernel, launch, outcome);
   if (outcome.sampled || outcome.stop != sim::Stop::kNone) {

@@ -71,8 +71,8 @@ std::pair<Handling, Effect> Card::run_in_program(Kernel& kernel, sim::Launch& la
                launch.dynamic_shared, launch.grid_workspace != nullptr);
   Series& series = program.series[key];
   Spending& spending = series.spending;
-  if (spending.calls == 0)
-    spending.uses_one_core = launch.program.blocks_communicate || launch.clusters() == 1;
+  launch.may_defer_atomics = true;
+  if (spending.calls == 0) spending.uses_one_core = launch.needs_order() || launch.clusters() == 1;
   const bool wants_bytes = has_streams_ || program.garbage.wants_bytes(spending.calls == 0);
   launch.tracking = wants_bytes ? sim::Tracking::kAllBytes : sim::Tracking::kHostBytes;
   key += bytes_of(has_streams_);

@@ -1,6 +1,7 @@
 #include "sampling/endless_loop.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "sampling/global_accesses.hpp"
 #include "sampling/slice.hpp"

@@ -1,6 +1,6 @@
 warpwise_library(sim
   SOURCES addressing.cpp bad_access.cpp block.cpp block_plan.cpp cluster.cpp parallel_guard.cpp
-    deadlock.cpp decoder.cpp element_names.cpp
+    deadlock.cpp decoder.cpp deferred_atomics.cpp element_names.cpp
     footprint.cpp formats.cpp grid_barrier.cpp heap.cpp
     image.cpp launch.cpp mapping.cpp mbarrier.cpp memory.cpp
     polls.cpp program_builder.cpp ranges.cpp register_places.cpp

@@ -285,7 +285,7 @@ void track_global(Warp& warp, Allocation& allocation, Access& access, Mask lanes
     const std::uint64_t first_thread =
         (block.assignment().index * block.warps().size() + warp.index()) * kLanes;
     conflicts->note(allocation, access.addresses, lanes, access.bytes,
-                    static_cast<std::uint32_t>(first_thread), writes);
+                    static_cast<std::uint32_t>(first_thread), access.kind);
   }
   if (allocation.written(allocation.address) == nullptr) return;
   if (!writes && warp.is_only_global_watched()) return;  // nobody asks what was unwritten
@@ -302,6 +302,9 @@ void track_global(Warp& warp, Allocation& allocation, Access& access, Mask lanes
       access.unwritten |= kLaneBit[lane];
     if (writes) std::memset(marks, 1, access.bytes);
   });
+  // Which block was the first to add to garbage shows only if they run in order.
+  if (access.kind == Access::Kind::kAtomic && access.unwritten != 0 && block.conflicts() != nullptr)
+    throw Conflict();
 }
 
 bool resolve_in_array(const Op& op, Warp& warp, Mask mask, Access::Kind kind,

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "sim/block.hpp"
+#include "sim/deferred_atomics.hpp"
 
 namespace warpwise::sim {
 
@@ -35,6 +36,9 @@ class Cluster {
   std::pair<Block&, std::uint32_t> locate(const Op& op, const Warp& warp, std::uint64_t address);
   /// Notes something that may end another thread's wait.
   void note_progress() { stall_.reset(); }
+
+  /// Only while clusters with atomics run side by side.
+  std::optional<DeferredAtomics> deferred;
 
  private:
   void break_stall();

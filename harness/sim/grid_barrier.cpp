@@ -35,14 +35,15 @@ bool GridBarrier::note_turn(const Cluster& seat, std::uint64_t work) {
   if (workspace == nullptr) return false;
   work_ += work;
   if (work_ > std::max(launch_.limits.whole, launch_.limits.finish / kCooperativeCost)) {
-    throw Fault{.kind = FindingKind::kWorkLimit,
-                .message = fmt::format("This cooperative launch was stopped after {} million warp "
-                                       "instructions. Its blocks may wait for each other, so it "
-                                       "cannot be sampled.",
-                                       work_ / 1'000'000),
-                .advice = "Give it less data, or allow ten times the work with --work 10.",
-                .stop = Stop::kEndless,
-                .severity = Severity::kWarning};
+    throw Fault{
+        .kind = FindingKind::kWorkLimit,
+        .message = fmt::format("This cooperative launch was stopped after {} million warp "
+                               "instructions. Its blocks may wait for each other, so it "
+                               "cannot be sampled.",
+                               work_ / 1'000'000),
+        .advice = "Give it less data, or allow more work: --work N gives N times the usual.",
+        .stop = Stop::kEndless,
+        .severity = Severity::kWarning};
   }
 
   const std::uint64_t before = word_;

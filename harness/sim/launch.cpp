@@ -113,6 +113,17 @@ class Attempt {
   }
 
  private:
+  // A batch is handed out to the host's threads a share at a time.
+  struct Shares {
+    std::uint64_t size;
+    std::atomic<std::uint32_t> next = 0;
+    Turns turns{};  // one for each share
+  };
+
+  [[nodiscard]] bool defers_atomics() const {
+    return launch_.program.blocks_communicate && !launch_.needs_order();
+  }
+
   Cluster& new_seat() { return seats_.emplace_back(launch_, factory_, conflicts_); }
 
   [[nodiscard]] std::uint64_t work() const {
@@ -145,28 +156,33 @@ class Attempt {
   }
 
   void share_out(const Batch& batch, std::uint64_t threads, bool watched) {
-    std::atomic<std::uint64_t> next = 0;
+    // Threads that take many small blocks at once get in each other's way less.
+    Shares shares{.size = std::clamp<std::uint64_t>(
+                      batch.size / (defers_atomics() ? 16 * threads : 1024), 1, 64)};
     std::vector<std::jthread> helpers;
     try {
       for (std::size_t i = 1; i < threads; ++i)
-        helpers.emplace_back([&, i] { take_blocks(seats_[i], batch, watched, next); });
+        helpers.emplace_back([&, i] { take_blocks(seats_[i], batch, watched, shares); });
     } catch (const std::system_error&) {  // at the machine's limit of threads, fewer will do
     }
-    take_blocks(seats_.front(), batch, watched, next);
+    take_blocks(seats_.front(), batch, watched, shares);
   }
 
-  void take_blocks(Cluster& seat, const Batch& batch, bool watched,
-                   std::atomic<std::uint64_t>& next) noexcept {
+  void take_blocks(Cluster& seat, const Batch& batch, bool watched, Shares& shares) noexcept {
     try {
-      // Threads that take many small blocks at once get in each other's way less.
-      const std::uint64_t share = std::clamp<std::uint64_t>(batch.size / 1024, 1, 64);
-      for (std::uint64_t first = 0; !has_failed_ && (first = next.fetch_add(share)) < batch.size;) {
-        for (std::uint64_t i = first; i < std::min(first + share, batch.size); ++i) {
+      if (defers_atomics() && !seat.deferred) seat.deferred.emplace();
+      for (std::uint32_t share = 0;
+           !has_failed_ && (share = shares.next++) * shares.size < batch.size;) {
+        if (seat.deferred)
+          seat.deferred->begin(shares.turns, share, watched && conflicts_ != nullptr);
+        const std::uint64_t first = share * shares.size;
+        for (std::uint64_t i = first; i < std::min(first + shares.size, batch.size); ++i) {
           const Assignment assignment = batch[i];
           if ((assignment.weight > 0) != watched) continue;
           seat.start(assignment);
           while (!run_seat(seat)) continue;
         }
+        if (seat.deferred) seat.deferred->finish();
       }
     } catch (const Fault& fault) {
       const std::lock_guard lock(mutex_);
@@ -177,6 +193,7 @@ class Attempt {
       error_ = std::current_exception();
       has_failed_ = true;
     }
+    if (has_failed_) shares.turns.abandon();
   }
 
   void resume_until_at_most(std::size_t count) {
@@ -235,7 +252,7 @@ std::uint64_t Launch::cluster_of(std::uint64_t number) const {
 }
 
 Outcome run(const Launch& launch, ObserverFactory& factory) {
-  if (!launch.program.blocks_communicate) {
+  if (!launch.needs_order()) {
     ParallelGuard conflicts;
     for (Allocation* allocation : launch.memory.live()) conflicts.add(*allocation);
     do {
@@ -253,7 +270,7 @@ Outcome run(const Launch& launch, ObserverFactory& factory) {
 Outcome run_unwatched(const Launch& launch, Precedent like) {
   Nobody nobody;
   Attempt attempt(launch, nobody, nullptr);
-  if (like.needs_order || like.work < kWorthThreads) {
+  if (like.needs_order || launch.needs_order() || like.work < kWorthThreads) {
     attempt.run_in_order();
   } else {
     attempt.run_side_by_side();

@@ -56,12 +56,18 @@ struct Launch {
   Detail detail = Detail::kEveryBit;    ///< What it is run for.
   bool skips_wgmma_sums = false;  ///< For a trace that is only timed: those sums stay as they are.
   Tracking tracking = Tracking::kNone;  ///< For Outcome::footprint and Outcome::garbage.
+  /// Whether observers can do without the exact value that an atomic returns, if the kernel does.
+  bool may_defer_atomics = false;
   /// For a cooperative launch, whose blocks all run at once: see `sim/grid_barrier.hpp`.
   Allocation* grid_workspace = nullptr;
 
   /// The same launch of another program.
   [[nodiscard]] Launch with_program(const Program& other) const {
     return {other, memory, grid, block, dynamic_shared, parameters, limits, cluster, detail};
+  }
+  /// Whether it is known beforehand that its blocks must run one after another.
+  [[nodiscard]] bool needs_order() const {
+    return may_defer_atomics ? program.needs_order : program.blocks_communicate;
   }
   /// How many clusters its grid has.
   [[nodiscard]] std::uint64_t clusters() const { return volume(grid) / volume(cluster); }

@@ -133,6 +133,7 @@ struct Op {
   Scope scope = Scope::kDevice;     ///< For memory and fences: see Scope.
   bool loads = false;               ///< For memory: whether its results come from there.
   bool stores = false;              ///< For memory: whether it writes there.
+  bool is_deferrable = false;       ///< For an atomic: see DeferredAtomics.
   Scalar scalar{};                  ///< For operations that work a lane at a time.
   const Wait* wait{};               ///< See Flow.
   std::shared_ptr<const Fragments> fragments{};  ///< See Fragments; mostly null.

@@ -8,6 +8,8 @@ namespace {
 
 // A word's state is 0 for unused, kManyReaders, or a thread's number, doubled, plus 1 if it wrote.
 constexpr std::uint32_t kManyReaders = ~1U;
+// Deferred atomics are done one at a time, so they count as the writes of one thread.
+constexpr std::uint32_t kAllAtomics = ~3U;
 
 void use(std::atomic<std::uint32_t>& word, std::uint32_t reader, bool is_write) {
   const std::uint32_t writer = reader | 1;
@@ -49,7 +51,9 @@ void ParallelGuard::save(Page& page) {
 }
 
 void ParallelGuard::note(Allocation& allocation, const PerLane<std::uint64_t>& addresses,
-                         Mask lanes, unsigned bytes, std::uint32_t first_thread, bool is_write) {
+                         Mask lanes, unsigned bytes, std::uint32_t first_thread,
+                         Access::Kind kind) {
+  const bool is_write = kind != Access::Kind::kLoad;
   Watched& watched = allocations_.at(&allocation);
   Use state = watched.use;
   if (state == Use::kUntouched) {
@@ -72,7 +76,9 @@ void ParallelGuard::note(Allocation& allocation, const PerLane<std::uint64_t>& a
       page = page_at(allocation, watched.table, page_index);
       if (is_write) std::call_once(page->saved, save, *page);
     }
-    const std::uint32_t reader = (((first_thread + lane) & 0x3FFFFFFF) + 1) << 1;
+    const std::uint32_t reader = kind == Access::Kind::kAtomic
+                                     ? kAllAtomics
+                                     : (((first_thread + lane) & 0x3FFFFFFF) + 1) << 1;
     for (unsigned i = 0; i < words; ++i) use(page->users[word % kPageWords + i], reader, is_write);
   });
 }

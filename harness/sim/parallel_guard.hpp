@@ -11,10 +11,12 @@
 
 #include "sim/lanes.hpp"
 #include "sim/memory.hpp"
+#include "sim/observer.hpp"
 
 namespace warpwise::sim {
 
-/// Thrown when two threads use one word of global memory and one of them writes it.
+/// Thrown when two threads use one word of global memory and one of them writes it, unless
+/// both do so with deferred atomics.
 struct Conflict {};
 
 /// In most kernels no two threads share a word that is written, and then any order of blocks gives
@@ -24,7 +26,7 @@ class ParallelGuard {
   /// Notes an access, before it is made, by the thread `first_thread + lane` for each lane.
   /// Any number of the host's threads may call this at once. Throws Conflict.
   void note(Allocation& allocation, const PerLane<std::uint64_t>& addresses, Mask lanes,
-            unsigned bytes, std::uint32_t first_thread, bool is_write);
+            unsigned bytes, std::uint32_t first_thread, Access::Kind kind);
   /// Puts back everything that was written, and forgets all accesses. Returns true if it is worth
   /// trying again: the only trouble was a write to an allocation that had looked read-only.
   bool undo();

@@ -69,6 +69,7 @@ struct Program {
   std::uint32_t parameter_bytes = 0;             ///< The kernel's parameters.
   bool may_recurse = false;                      ///< If so, a call saves the caller's registers.
   bool blocks_communicate = false;  ///< Whether it has atomic or volatile global accesses.
+  bool needs_order = false;         ///< Whether some of those cannot be left to DeferredAtomics.
   bool has_transfers = false;  ///< Whether it has any instruction that makes or takes a Ticket.
   bool needs_grid_workspace = false;  ///< Whether it asks where a cooperative launch's barrier is.
 };

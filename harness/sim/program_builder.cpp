@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ptx/control_flow.hpp"
+#include "sim/deferred_atomics.hpp"
 #include "sim/fault.hpp"
 #include "sim/instructions/table.hpp"
 #include "sim/register_places.hpp"
@@ -250,6 +251,7 @@ void ProgramBuilder::decode_function() {
 Program decode(const Image& image, const ptx::Function& kernel) {
   const auto finished = [](Program& program) {
     program.polls = find_polls(program.ops);
+    find_deferrable_atomics(program);
     place_registers(program);
     return std::move(program);
   };

@@ -1,1 +1,2 @@
 warpwise_tests(differential SOURCES differential_test.cpp)
+warpwise_tests(launch SOURCES launch_test.cpp USES warpwise_sim)

@@ -17,7 +17,7 @@ constexpr double kBulkBytesInACycle = 32;
 
 double OpEvidence::hottest_address() const {
   std::uint64_t most = 0;
-  for (const auto& [address, queue] : stats.atomics_at) most = std::max(most, queue.length);
+  for (const auto& [address, queue] : stats.atomics_at) most = std::max(most, queue.length());
   return static_cast<double>(most);
 }
 

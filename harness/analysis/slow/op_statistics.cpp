@@ -13,7 +13,7 @@ using ptx::Space;
 using Kind = sim::Access::Kind;
 
 constexpr unsigned kExamplesTried = 64;
-constexpr std::size_t kAtomicAddressesKept = 4096;
+constexpr std::uint64_t kAtomicQueues = 65521;  // a prime, so that no usual stride fills just a few
 
 }  // namespace
 
@@ -27,7 +27,12 @@ void OpStatistics::merge(const OpStatistics& other) {
         &OpStatistics::colliding_lanes}) {
     this->*count += other.*count;
   }
-  for (const auto& [address, queue] : other.atomics_at) atomics_at[address].length += queue.length;
+  for (const auto& [word, queue] : other.atomics_at) {
+    AtomicQueue& own = atomics_at[word];
+    const std::uint64_t both = own.scaled + queue.scaled;
+    if (queue.first_block < own.first_block) own = queue;
+    own.scaled = both;
+  }
   if (other.example_block >= example_block) return;
   example = other.example;
   example_block = other.example_block;
@@ -118,14 +123,10 @@ void StatisticsCollector::note_atomic(const sim::Access& access, OpStatistics& s
   stats.colliding_lanes += weight_ * (sim::count_lanes(access.lanes) - distinct);
   if (access.space != Space::kGlobal) return;
   sim::for_lanes(access.lanes, [&](unsigned lane) {
-    const std::uint64_t address = access.addresses[lane];
-    auto known = stats.atomics_at.find(address);
-    if (known == stats.atomics_at.end()) {
-      if (stats.atomics_at.size() >= kAtomicAddressesKept) return;
-      known = stats.atomics_at.emplace(address, AtomicQueue{block_}).first;
-    }
-    // Until a second block has joined, nothing says that the blocks left out of a sample would.
-    known->second.length += known->second.first_block == block_ ? 1 : weight_;
+    AtomicQueue& queue = stats.atomics_at[access.addresses[lane] / 4 % kAtomicQueues];
+    if (block_ < queue.first_block) queue = {block_, queue.scaled};
+    queue.scaled += weight_;
+    if (block_ == queue.first_block) queue.guessed += weight_ - 1;
   });
 }
 

@@ -13,8 +13,13 @@ namespace warpwise::analysis {
 
 /// The atomics that one Op aims at one address.
 struct AtomicQueue {
-  std::uint64_t first_block = 0;  ///< The first block to join it.
-  std::uint64_t length = 0;       ///< How many there are.
+  std::uint64_t first_block = ~0ULL;  ///< The first block to join it.
+  std::uint64_t scaled =
+      0;  ///< How many there are, if each block stands for its share of the grid.
+  std::uint64_t guessed = 0;  ///< How many of those stand in for blocks beside the first.
+
+  /// Until a second block has joined, nothing says that the blocks left out of a sample would.
+  [[nodiscard]] std::uint64_t length() const { return scaled - guessed; }
 };
 
 /// What one Op did, beyond its counters. Like those, these counts are scaled up for sampled blocks.
@@ -37,7 +42,7 @@ struct OpStatistics {
   std::uint64_t redundant_lanes = 0;   ///< That stored what another thread also stored.
   std::uint64_t redundant_in_grid = 0;  ///< Those of them for which that was in another block.
   std::uint64_t colliding_lanes = 0;    ///< Of an atomic, that share an address with a lower lane.
-  /// For its first few global addresses.
+  /// In global memory. Words that are far apart may share a queue, which bounds their number.
   std::unordered_map<std::uint64_t, AtomicQueue> atomics_at{};
 
   /// Adds what another observer saw.

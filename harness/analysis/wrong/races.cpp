@@ -20,6 +20,7 @@ using Kind = sim::Access::Kind;
 // A page takes 12 KiB. Reads get a part of the room, so that a large input cannot take it all.
 constexpr std::size_t kMostPages = 16384;
 constexpr std::size_t kMostPagesForReads = 4096;
+constexpr std::size_t kMostPutOff = 16384;
 
 bool only_reads(const sim::Op& op) {
   return op.origin->opcode.starts_with("ld") || op.origin->has("load") || op.is("tex") ||
@@ -72,6 +73,12 @@ void RaceDetector::on_block(sim::Block& block) {
     shared_ = std::make_unique<sim::Mapping>(words * sizeof(WordHistory));
     settled_ = std::make_unique<sim::Mapping>(words * sizeof(std::uint32_t));
   }
+  const sim::Launch& launch = block.launch();
+  const std::uint32_t bytes = launch.program.shared_bytes + launch.dynamic_shared +
+                              1024 * static_cast<std::uint32_t>(launch.program.shared.size());
+  zone_bits_ = static_cast<int>(std::bit_width(bytes / 64));
+  put_off_.clear();
+  put_off_zones_ = written_zones_ = 0;
   // The last block may have ended with copies on their way.
   for (CopyGroups<sim::Access>& copies : copies_)
     copies.each_open([&](const sim::Access& copy, sim::Mask lanes) { stamp_copy(copy, lanes, 0); });
@@ -82,17 +89,30 @@ void RaceDetector::on_block(sim::Block& block) {
 }
 
 void RaceDetector::on_barrier(std::span<const sim::Arrival> arrivals) {
-  order_.barrier(arrivals, !arrivals.front().op->sources[1]);  // no thread count was given
+  const bool is_whole = !arrivals.front().op->sources[1];  // no thread count was given
+  if (is_whole) {
+    put_off_.clear();
+    put_off_zones_ = written_zones_ = 0;
+    for (const CopyGroups<sim::Access>& copies : copies_)
+      copies.each_open(
+          [&](const sim::Access& copy, sim::Mask) { written_zones_ |= zones_of(copy); });
+  }
+  catch_up();
+  order_.barrier(arrivals, is_whole);
 }
 
 void RaceDetector::on_sync_warp(const sim::Warp& warp, sim::Mask lanes) {
+  catch_up();
   order_.sync_warp(warp.index(), lanes, lanes == warp.alive());
 }
 
 void RaceDetector::on_instruction(const sim::Event& event) {
   const sim::Op& op = event.op;
-  if (event.executed != 0 && (op.role == sim::Role::kFence || op.ordering == Ordering::kReleasing))
+  if (event.executed != 0 &&
+      (op.role == sim::Role::kFence || op.ordering == Ordering::kReleasing)) {
+    catch_up();
     order_.fence(event.warp.index(), op.scope);
+  }
   if (CopyGroups<sim::Access>::concerns(op)) {
     copies_[event.warp.index()].follow(event, [&](const sim::Access& copy, sim::Mask lanes) {
       stamp_copy(copy, lanes, order_.stamp(0).time);
@@ -101,7 +121,9 @@ void RaceDetector::on_instruction(const sim::Event& event) {
   for (const sim::Access& access : event.accesses) {
     const bool is_shared = access.space == ptx::Space::kShared;
     if (!is_shared && (access.space != ptx::Space::kGlobal || global_ == nullptr)) continue;
+    if (is_shared && put_off(event, access)) continue;
     if (op.ordering != Ordering::kPlain) {
+      catch_up();
       if (sim::is_at_grid_barrier(access, block_->launch())) return order_.use_grid_barrier(access);
       order_.use_flag(access, is_shared || op.origin->has("acquire"));
     }
@@ -125,6 +147,54 @@ void RaceDetector::on_instruction(const sim::Event& event) {
       stamp_copy(access, access.lanes, kInFlight);
     }
   }
+}
+
+RaceDetector::Zones RaceDetector::zones_of(const sim::Access& access) const {
+  Zones zones = 0;
+  for (const std::uint64_t address : access.addresses)  // a zone is no smaller than an access
+    zones |= Zones{1} << (address >> std::max(zone_bits_, 5) & 63);
+  return zones;
+}
+
+// A read of what nobody has written since the last barrier can race only with a write that is still
+// to come. So it is just listed, and in a right kernel the next barrier mostly throws the list
+// away.
+bool RaceDetector::put_off(const sim::Event& event, const sim::Access& access) {
+  // Transfers move the clock on without this class's knowledge.
+  if (block_->launch().program.has_transfers) return false;
+  const Zones zones = zones_of(access);
+  if (access.kind != Kind::kLoad) written_zones_ |= zones;
+  if ((zones & written_zones_) != 0 || event.op.ordering != Ordering::kPlain || access.bytes < 4) {
+    if ((zones & put_off_zones_) != 0) catch_up();
+    return false;
+  }
+  if (put_off_.size() == kMostPutOff) catch_up();
+  PutOffRead& read =
+      put_off_.emplace_back(PutOffRead{&event.warp, event.pc, access.bytes, access.lanes, {}});
+  for (unsigned lane = 0; lane < kLanes; ++lane)
+    read.addresses[lane] = static_cast<std::uint32_t>(access.addresses[lane]);
+  put_off_zones_ |= zones;
+  return true;
+}
+
+// This must come before the clock moves on.
+void RaceDetector::catch_up() {
+  for (const PutOffRead& read : put_off_) {
+    sim::Access access{.space = ptx::Space::kShared,
+                       .kind = Kind::kLoad,
+                       .bytes = read.bytes,
+                       .lanes = read.lanes};
+    std::ranges::copy(read.addresses, access.addresses.begin());
+    const sim::Event event{block_->launch().program.ops[read.pc],
+                           read.pc,
+                           *read.warp,
+                           read.lanes,
+                           read.lanes,
+                           {&access, 1}};
+    for (unsigned word = 0; word < access.bytes / 4; ++word) read_shared_words(event, access, word);
+  }
+  put_off_.clear();
+  put_off_zones_ = 0;
 }
 
 // A copy is checked as a write when it starts, and counts as written when it has been waited for.

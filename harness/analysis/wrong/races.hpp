@@ -58,6 +58,16 @@ class RaceDetector final : public sim::Observer {
   [[nodiscard]] SyncOrder& order() { return order_; }
 
  private:
+  using Zones = std::uint64_t;  // a bit for each of 64 parts of shared memory
+
+  struct PutOffRead {
+    const sim::Warp* warp;
+    std::uint32_t pc;
+    unsigned bytes;
+    sim::Mask lanes;
+    sim::PerLane<std::uint32_t> addresses;
+  };
+
   [[nodiscard]] std::uint32_t* settled_words() const {
     return reinterpret_cast<std::uint32_t*>(settled_->data());
   }
@@ -65,6 +75,9 @@ class RaceDetector final : public sim::Observer {
     return reinterpret_cast<WordHistory*>(shared_->data());
   }
   [[nodiscard]] const sim::Op& op_of(const PastAccess& use) const;
+  [[nodiscard]] Zones zones_of(const sim::Access& access) const;
+  bool put_off(const sim::Event& event, const sim::Access& access);
+  void catch_up();
   void stamp_copy(const sim::Access& copy, sim::Mask lanes, Time time);
   void read_shared_words(const sim::Event& event, const sim::Access& access, unsigned nth);
   void use_word(const sim::Event& event, const sim::Access& access, unsigned lane,
@@ -83,6 +96,10 @@ class RaceDetector final : public sim::Observer {
   std::unique_ptr<sim::Mapping> shared_;         // a WordHistory for each word
   std::unique_ptr<sim::Mapping> settled_;        // see read_shared_words()
   std::vector<CopyGroups<sim::Access>> copies_;  // for each warp
+  std::vector<PutOffRead> put_off_;              // see put_off()
+  Zones put_off_zones_ = 0;
+  Zones written_zones_ = 0;  // since the last barrier, or by a copy that is still on its way
+  int zone_bits_ = 0;        // of an address within a zone
   std::map<std::pair<const sim::Op*, const sim::Op*>, bool> reads_a_result_;  // as far as asked
 };
 

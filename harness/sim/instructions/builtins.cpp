@@ -188,7 +188,7 @@ void call_free(const Op& op, Warp& warp, Mask mask) {
 void decode_heap_call(Decoder& d, bool allocates, const CallSite& site) {
   require(site.arguments.size() == 1 && site.results.size() == (allocates ? 1 : 0));
   Program& program = d.builder().program();
-  program.blocks_communicate = true;
+  program.blocks_communicate = program.needs_order = true;
   const Slot address = allocates ? d.temporary(ptx::kU64) : Slot{};
   d.emit({.run = allocates ? call_malloc : call_free,
           .results = {address},

@@ -1,7 +1,7 @@
 // Loads, stores, atomics and fences. Memory here is sequentially consistent, so scopes, cache hints
 // and fences change nothing, and matter only to observers.
 #include "sim/addressing.hpp"
-#include "sim/block.hpp"
+#include "sim/cluster.hpp"
 #include "sim/instructions/float_rules.hpp"
 #include "sim/instructions/table.hpp"
 #include "sim/program_builder.hpp"
@@ -208,12 +208,35 @@ void store(const Op& op, Warp& warp, Mask mask) {
 
 U64 is_global(const Warp& warp) { return warp.accesses[0].space == Space::kGlobal ? 1 : 0; }
 
+bool defers(const Op& op, const Warp& warp) {
+  return op.is_deferrable && warp.block().cluster().deferred;
+}
+
+// Returns the lanes that are left: those of a generic address that are not in global memory.
+Mask defer(const Op& op, Warp& warp, const Places& places) {
+  Mask lanes = 0;
+  for (const Access& access : std::span(warp.accesses).first(warp.access_count))
+    lanes |= access.space == Space::kGlobal ? access.lanes & places.valid : 0;
+  Registers& registers = warp.registers();
+  if (auto& deferred = warp.block().cluster().deferred)
+    deferred->add(op, places.pointers, registers.get_all(op.sources[1]), lanes);
+  // Observers get the total so far. For the first atomic on a word, that is the true old value.
+  for_lanes(op.results[0] ? lanes : 0, [&](unsigned lane) {
+    const auto read = [&]<typename Word>(Word /*type*/) {
+      return U64{
+          std::atomic_ref(*reinterpret_cast<Word*>(places[lane])).load(std::memory_order_relaxed)};
+    };
+    registers.set(op.results[0], lane, with_unsigned_type(op.type.bytes(), read));
+  });
+  return places.valid & ~lanes;
+}
+
 // Op::scalar takes an element's old value, the two operands, and whether the memory is global.
 void read_modify_write(const Op& op, Warp& warp, Mask mask) {
   const Places places = resolve(op, warp, mask, Access::Kind::kAtomic);
   Registers& registers = warp.registers();
   const unsigned bytes = op.type.bytes();
-  for_lanes(places.valid, [&](unsigned lane) {
+  for_lanes(defers(op, warp) ? defer(op, warp, places) : places.valid, [&](unsigned lane) {
     std::array<U64, 4> old{};
     for (unsigned i = 0; i < op.count; ++i) {
       std::byte* place = places[lane] + i * bytes;
@@ -224,14 +247,14 @@ void read_modify_write(const Op& op, Warp& warp, Mask mask) {
     }
     for (unsigned i = 0; i < op.count; ++i) registers.set(op.results[i], lane, old[i]);
   });
-  if (op.results[0]) note_poll(op, warp, places.valid);
+  if (op.results[0] && !op.is_deferrable) note_poll(op, warp, places.valid);
 }
 
 // The commonest atomics, with no call for each lane.
 template <bool kIsFloat>
 void add_words(const Op& op, Warp& warp, Mask mask) {
   PlacesInArray places;
-  if (!resolve_in_array(op, warp, mask, Access::Kind::kAtomic, places))
+  if (defers(op, warp) || !resolve_in_array(op, warp, mask, Access::Kind::kAtomic, places))
     return read_modify_write(op, warp, mask);
   const U32* terms = warp.registers().row<U32>(op.sources[1]);
   PerLane<U32> old{};
@@ -253,7 +276,7 @@ void add_words(const Op& op, Warp& warp, Mask mask) {
   });
   if (!op.results[0]) return;
   warp.registers().set_row(op.results[0], old, places.valid);
-  note_poll(op, warp, places.valid);
+  if (!op.is_deferrable) note_poll(op, warp, places.valid);
 }
 
 Scope take_scope(Decoder& d) {

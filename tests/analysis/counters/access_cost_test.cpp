@@ -84,6 +84,21 @@ TEST(Footprint, CountsDistinctSectorsAndLines) {
   }
 }
 
+TEST(PlacesInQueue, CountTheLanesUpToEachThatShareItsAddress) {
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const Pattern pattern = random_pattern(random, (7ULL << 32) - 512);
+    const std::uint64_t bits = trial % 2 == 0 ? ~0ULL : 124;
+    std::map<std::uint64_t, unsigned> queues;
+    sim::PerLane<unsigned> expected{};
+    sim::for_lanes(pattern.lanes, [&](unsigned lane) {
+      expected[lane] = ++queues[pattern.addresses[lane] & bits];
+    });
+    ASSERT_EQ(places_in_queue(pattern.addresses, pattern.lanes, bits), expected)
+        << "trial " << trial;
+  }
+}
+
 TEST(Wavefronts, AreTheBusiestBankOfEachGroupOfLanes) {
   std::mt19937 random(2);
   for (int trial = 0; trial < 5000; ++trial) {

@@ -6,6 +6,7 @@
 #include "grader/compile/cache.hpp"
 #include "grader/compile/declared_extents.hpp"
 #include "grader/compile/diagnostics.hpp"
+#include "grader/compile/symbols.hpp"
 #include "grader/rules/allowed_symbols.hpp"
 #include "grader/rules/inspect.hpp"
 #include "grader/sweep.hpp"
@@ -38,6 +39,22 @@ TEST(Compile, AwkwardFilesAndWarningsAreNoObstacle) {
   EXPECT_THAT(compiled.source().line(warnings[0].where.line), HasSubstr("idle"));
   EXPECT_EQ(inspect(compiled, chapter_number(3)), "_Z5sgemmPKfS0_Pfiii");
   EXPECT_EQ(read_bytes(file), before);
+}
+
+TEST(Compile, TellsAnExercisesOwnVariablesFromThoseThatAreAdded) {
+  const auto has_any = [](const std::string& outside, const std::string& inside) {
+    const ScratchFolder folder;
+    Compilation compiled(tools(), Source(write_in(folder, "a.cu", outside + R"(
+      template <int N> __global__ void k(int* p) { __shared__ int s[N]; *p = s[*p]; }
+      void f(int* p, int n) { )" + inside + " k<2><<<n, 1>>>(p); }")),
+                         {});
+    compiled.finish();
+    return has_own_variables(compiled.library());
+  };
+  EXPECT_FALSE(has_any("#include <iostream>\nconstexpr int kSizes[] = {1, 5};", "n = kSizes[n];"));
+  EXPECT_TRUE(has_any("", "static int first = n; n = first;"));
+  EXPECT_TRUE(has_any("thread_local int calls;", "n = ++calls;"));
+  EXPECT_TRUE(has_any("__device__ int total;", ""));
 }
 
 // With no cache to keep the toolkit's headers in, nvcc does all the work itself.

@@ -1,0 +1,42 @@
+// The simulator's benchmark for atomics: a histogram in global memory. Prints the seconds that the
+// launch takes.
+#include <cstdio>
+#include <ctime>
+#include <vector>
+
+constexpr int kBins = 256;
+constexpr int kCount = 1 << 24;
+
+__global__ void histogram(const unsigned char* bytes, unsigned* bins) {
+  for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < kCount; i += gridDim.x * blockDim.x)
+    atomicAdd(&bins[bytes[i]], 1);
+}
+
+// The usual clocks give a program the card's predicted time. This one has the simulator's.
+double real_seconds() {
+  timespec now{};
+  clock_gettime(CLOCK_BOOTTIME, &now);
+  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
+}
+
+int main() {
+  std::vector<unsigned char> input(kCount);
+  for (unsigned i = 0; i < kCount; ++i)
+    input[i] = static_cast<unsigned char>(i * i * 2654435761U >> 24);
+  unsigned char* bytes = nullptr;
+  unsigned* bins = nullptr;
+  cudaMalloc(&bytes, kCount);
+  cudaMalloc(&bins, kBins * sizeof(unsigned));
+  cudaMemcpy(bytes, input.data(), kCount, cudaMemcpyHostToDevice);
+  cudaMemset(bins, 0, kBins * sizeof(unsigned));
+
+  const double start = real_seconds();
+  histogram<<<2048, 256>>>(bytes, bins);
+  cudaDeviceSynchronize();
+  std::printf("%.4f s\n", real_seconds() - start);
+
+  std::vector<unsigned> counts(kBins);
+  cudaMemcpy(counts.data(), bins, kBins * sizeof(unsigned), cudaMemcpyDeviceToHost);
+  for (const unsigned char byte : input) --counts[byte];
+  return counts == std::vector<unsigned>(kBins) ? 0 : 1;
+}

@@ -1,0 +1,64 @@
+/// @file
+/// Lets blocks that add to the same totals run side by side. run() uses it.
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "sim/program.hpp"
+
+namespace warpwise::sim {
+
+/// Sets Op::is_deferrable and Program::needs_order. decode() calls it.
+void find_deferrable_atomics(Program& program);
+
+/// Lets the host's threads go one at a time, by the numbers of their turns, from 0.
+class Turns {
+ public:
+  /// Waits until all earlier turns have ended. False if they never will.
+  [[nodiscard]] bool wait_for(std::uint32_t turn) const;
+  /// Ends a turn that has been waited for.
+  void end(std::uint32_t turn);
+  /// Ends every wait, now and later.
+  void abandon();
+
+ private:
+  static constexpr std::uint32_t kAbandoned = ~0U;
+  std::atomic<std::uint32_t> now_ = 0;
+};
+
+/// The atomics of one turn's blocks, which wait until those of all earlier blocks have been done.
+///
+/// Most atomics only add to a total, and no thread looks at what they return. So they can be done
+/// later, and in the order of their blocks, which gives even a sum of floats the same bits on any
+/// number of threads. ParallelGuard makes sure that nothing else touches those words.
+class DeferredAtomics {
+ public:
+  /// Starts a turn. If it `is_guarded`, a sum that is not finite throws Conflict, since an observer
+  /// can tell where that came from only if it sees each step.
+  void begin(Turns& turns, std::uint32_t turn, bool is_guarded);
+  /// Notes what `lanes` are to do at `places`, with `terms`.
+  void add(const Op& op, const PerLane<std::byte*>& places, const PerLane<std::uint64_t>& terms,
+           Mask lanes);
+  /// Waits for the turn, does them all, and ends it.
+  void finish();
+
+ private:
+  struct Entry {
+    const Op* op;
+    Mask lanes;
+    PerLane<std::byte*> places;
+    PerLane<std::uint64_t> terms;
+  };
+
+  bool catch_up();
+  template <typename Word>
+  void apply(const Entry& entry) const;
+
+  Turns* turns_ = nullptr;
+  std::uint32_t turn_ = 0;
+  bool is_guarded_ = false;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace warpwise::sim

@@ -1,0 +1,184 @@
+// Holds the simulator's short cuts to the plain way of running a kernel, on kernels in PTX.
+#include "sim/launch.hpp"
+
+#include <fmt/format.h>
+
+#include <random>
+
+#include "helpers.hpp"
+
+namespace warpwise::sim {
+namespace {
+
+constexpr unsigned kBlocks = 600;
+constexpr unsigned kThreads = 128;
+
+// %i is the thread's number in the grid, %x its input, and %to points to its own output.
+constexpr std::string_view kStart = R"(.entry k(.param .u64 in, .param .u64 out) {
+  .reg .b32 %i, %x, %r<200>; .reg .b64 %in, %out, %to, %d<200>; .reg .pred %p<200>;
+  ld.param.u64 %in, [in]; ld.param.u64 %out, [out];
+  mov.u32 %r0, %ctaid.x; mov.u32 %r1, %tid.x; mad.lo.s32 %i, %r0, 128, %r1;
+  mad.wide.u32 %to, %i, 4, %in; ld.global.u32 %x, [%to]; mad.wide.u32 %to, %i, 4, %out;
+)";
+
+class Nobody final : public ObserverFactory {
+ public:
+  void restart(bool /*in_order*/) override {}
+  std::vector<Observer*> new_observers(unsigned /*rank*/) override { return {}; }
+};
+
+struct Way {
+  unsigned threads = 1;
+  bool defers_atomics = false;
+  bool shares_places = true;
+  unsigned blocks = kBlocks;
+};
+
+struct Ran {
+  std::vector<std::uint32_t> output;
+  bool needs_order;
+};
+
+void give_each_register_its_own_place(Program& program) {
+  const auto move_home = [](Slot& slot) { slot.place = slot.offset; };
+  for (Op& op : program.ops) {
+    move_home(op.guard);
+    std::ranges::for_each(op.sources, move_home);
+    std::ranges::for_each(op.results, move_home);
+  }
+  program.stored_bytes = program.register_bytes;
+}
+
+// The inputs are floats of many sizes, so that their sum depends on its order.
+Ran run_kernel(const std::string& body, Way way) {
+  const std::size_t cells = std::size_t{way.blocks} * kThreads;
+  Memory memory;
+  Allocation& in = memory.allocate(Allocation::Kind::kDevice, 4 * cells);
+  Allocation& out = memory.allocate(Allocation::Kind::kDevice, 4 * cells);
+  std::mt19937 random(1);
+  std::generate_n(reinterpret_cast<float*>(in.data(in.address)), cells,
+                  [&] { return std::lognormal_distribution<float>(0, 4)(random); });
+  in.mark_written(in.address, in.size);
+  out.fill(out.address, out.size, std::byte{0});
+
+  const Image image(ptx::parse(std::string(kStart) + body + "}"), memory);
+  Program program = decode(image, image.module().functions.front());
+  if (!way.shares_places) give_each_register_its_own_place(program);
+  Launch launch{program,
+                memory,
+                {way.blocks, 1, 1},
+                {kThreads, 1, 1},
+                0,
+                std::vector<std::byte>(16),
+                {.whole = 100'000'000, .block = 1'000'000, .threads = way.threads}};
+  launch.may_defer_atomics = way.defers_atomics;
+  std::memcpy(launch.parameters.data(), &in.address, 8);
+  std::memcpy(launch.parameters.data() + 8, &out.address, 8);
+  Nobody nobody;
+  const Outcome outcome = run(launch, nobody);
+  EXPECT_THAT(outcome.faults, IsEmpty()) << body;
+  const auto* words = reinterpret_cast<const std::uint32_t*>(out.data(out.address));
+  return {{words, words + cells}, outcome.needs_order};
+}
+
+// Enough instructions that the blocks are worth the host's threads.
+constexpr const char* kIdles =
+    "mov.u32 %r9, 0; IDLE: add.s32 %r9, %r9, 1; setp.lt.s32 %p9, %r9, 20; @%p9 bra IDLE;";
+
+void expect_the_same_as_in_order(const std::string& body, bool needs_order) {
+  const Ran in_order = run_kernel(kIdles + body, {});
+  ASSERT_TRUE(in_order.needs_order);
+  for (const unsigned threads : {1U, 5U}) {
+    const Ran deferred = run_kernel(kIdles + body, {threads, true});
+    EXPECT_TRUE(deferred.output == in_order.output) << body;
+    EXPECT_EQ(deferred.needs_order, needs_order) << body;
+  }
+}
+
+TEST(DeferredAtomics, GiveTheBitsThatBlocksInOrderWould) {
+  for (const char* body :
+       {"atom.global.add.f32 %r2, [%out], %x;", "atom.global.exch.b32 %r2, [%out], %i;",
+        "and.b32 %r2, %x, 255; mad.wide.u32 %to, %r2, 4, %out; red.global.add.u32 [%to], 1;",
+        "atom.global.add.u32 %r2, [%out], %i; atom.global.xor.b32 %r3, [%out], %x;",
+        "cvt.u64.u32 %d0, %x; atom.add.u64 %d1, [%out], %d0;"})
+    expect_the_same_as_in_order(body, false);
+}
+
+TEST(DeferredAtomics, AreDoneInTimeWhenABlockHasMoreThanCanWait) {
+  const std::string body = R"(mov.u32 %r3, 0; AGAIN: red.global.add.f32 [%out], %x;
+    add.s32 %r3, %r3, 1; setp.lt.s32 %p0, %r3, 2500; @%p0 bra AGAIN;)";
+  EXPECT_TRUE(run_kernel(body, {.threads = 3, .defers_atomics = true, .blocks = 6}).output ==
+              run_kernel(body, {.blocks = 6}).output);
+}
+
+TEST(DeferredAtomics, GiveWayToOrderWhereItCouldShow) {
+  for (const char* body :
+       {"atom.global.add.u32 %r2, [%out], 1; st.global.u32 [%to], %r2;",
+        "red.global.cta.add.u32 [%out], 1;",
+        "red.global.add.f32 [%out], 0f7A000000;",  // the sum overflows after block 0
+        "red.global.add.u32 [%out], 1; setp.eq.s32 %p0, %i, 70000; @%p0 ld.global.u32 %r2, [%out];"
+        "@%p0 st.global.u32 [%to], %r2;",
+        "red.global.add.u32 [%out], 1; setp.eq.s32 %p0, %i, 70000; @%p0 st.global.u32 [%out], 7;"})
+    expect_the_same_as_in_order(body, true);
+}
+
+// Arithmetic on earlier values, with guards, shuffles, and branches that part a warp's lanes.
+std::string random_body(std::mt19937& random) {
+  std::string body = "mov.u32 %r2, %x; mov.u32 %r3, 0; AGAIN:";
+  std::vector<std::pair<unsigned, unsigned>> labels;  // where each goes, and its number
+  unsigned next = 4;
+  for (; next < 120; ++next) {
+    for (const auto& [place, label] : labels)
+      body += place == next ? fmt::format("L{}:", label) : "";
+    const auto earlier = [&] { return next - 1 - random() % (random() % 8 == 0 ? next : 3); };
+    const auto a = earlier();
+    const auto b = earlier();
+    const std::string test =
+        fmt::format("and.b32 %r199, %r{}, 4; setp.eq.s32 %p{}, %r199, 0; @%p{} ", a, next, next);
+    switch (random() % 8) {
+      case 0:
+        labels.emplace_back(std::min(next + 1 + static_cast<unsigned>(random() % 9), 119U), next);
+        if (next < 119) body += test + fmt::format("bra L{};", next);
+        break;
+      case 1:
+        body += test + fmt::format("add.s32 %r{}, %r{}, %i;", next, b);
+        break;
+      case 2:
+        body += fmt::format(
+            "mul.wide.u32 %d{0}, %r{1}, 2654435761; shr.u64 %d199, %d{0}, 17;"
+            "cvt.u32.u64 %r{0}, %d199;",
+            next, a);
+        break;
+      case 3:
+        body += fmt::format("activemask.b32 %r198; shfl.sync.bfly.b32 %r{}, %r{}, 1, 31, %r198;",
+                            next, a);
+        break;
+      default:
+        body += fmt::format("mad.lo.s32 %r{}, %r{}, 31, %r{};", next, a, b);
+    }
+    if (random() % 3 == 0) body += fmt::format("mad.lo.s32 %r2, %r2, 33, %r{};", next);
+  }
+  return body +
+         "add.s32 %r3, %r3, 1; setp.lt.s32 %p0, %r3, 3; @%p0 bra AGAIN; st.global.u32 [%to], %r2;";
+}
+
+TEST(RegisterPlaces, ChangeNoResultOfARandomKernel) {
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 100; ++trial) {
+    const std::string body = random_body(random);
+    ASSERT_TRUE(run_kernel(body, {.blocks = 2}).output ==
+                run_kernel(body, {.shares_places = false, .blocks = 2}).output)
+        << body;
+  }
+}
+
+TEST(RegisterPlaces, AreFewInAnUnrolledLoop) {
+  std::string body;
+  for (int i = 2; i < 200; ++i) body += fmt::format("mad.lo.s32 %r{}, %r{}, 3, %x;", i, i - 1);
+  Memory memory;
+  const Image image(ptx::parse(std::string(kStart) + body + "}"), memory);
+  EXPECT_LT(decode(image, image.module().functions.front()).stored_bytes, 16 * kSlotBytes);
+}
+
+}  // namespace
+}  // namespace warpwise::sim
