@@ -94,6 +94,20 @@ double seconds_for_predicting(const Chapter& chapter) {
   return with - seconds(false);
 }
 
+// Slow code takes longer to predict. This is all of that time, though a check overlaps much of it.
+double seconds_to_predict_baseline(const Chapter& chapter) {
+  const Toolchain tools = simulating(chapter, Toolchain::for_programs_in(program_folder()));
+  CachedCompilation problem = compile_problem(tools, chapter.problem, {.is_for_cpu = true});
+  CachedCompilation baseline(tools, chapter.baseline, chapter.include_folders,
+                             {.architecture = tools.card.architecture});
+  const Path reference = problem.finish();
+  const Path library = baseline.finish();
+  const std::string symbol = find_own_function(library, chapter.baseline, chapter.problem);
+  const Stopwatch stopwatch;
+  predict_times(chapter, tools, reference, library, symbol);
+  return stopwatch.elapsed().count();
+}
+
 // Hosts differ, so a check's time is set beside that of plain nvcc on the same file.
 double yardstick_seconds(const Chapter& chapter, const Path& file) {
   const Toolchain tools = Toolchain::for_programs_in(program_folder());
@@ -154,6 +168,7 @@ Json measure_simulator(const Course& course, const Json& gpu) {
       fmt::print("chapter {} {} on the simulator: {:.1f} s\n", number, which, run.seconds);
     }
     chapter["predicting_seconds"] = seconds_for_predicting(files);
+    chapter["baseline_predicting_seconds"] = seconds_to_predict_baseline(files);
     const auto has = [&](const char* part) {
       return gpu.contains(part) && gpu[part].contains(std::to_string(number));
     };

@@ -181,9 +181,10 @@ void add_predicting_targets(const Json& chapters, std::vector<Target>& targets) 
     double longest = 0;
     for (const Json& chapter : chapters) {
       if ((chapter["chapter"] <= 10) == is_early)
-        longest = std::max(longest, number_in(chapter, "predicting_seconds"));
+        longest = std::max({longest, number_in(chapter, "predicting_seconds"),
+                            number_in(chapter, "baseline_predicting_seconds")});
     }
-    targets.push_back(at_most(fmt::format("What predicting adds to a solution's check, {}",
+    targets.push_back(at_most(fmt::format("What predicting adds to a check, {}",
                                           is_early ? "chapters 1 to 10" : "the other chapters"),
                               longest, is_early ? 1 : 3, " s"));
   }

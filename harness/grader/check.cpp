@@ -128,13 +128,11 @@ void ask_simulator(SimulatedExercise exercise, Result& result) {
   result.predicted = second.predicted;
 }
 
-void check_on_gpu(std::unique_ptr<GpuSession> session, const Source& source, const Chapter& chapter,
+void check_on_gpu(std::unique_ptr<GpuSession> session, Compilation& learner, const Chapter& chapter,
                   const Toolchain& tools, Result& result) {
   const Device device = session->runner().device().value_or(Device{});
   result.device = device.name;
   const CompileOptions for_card{.architecture = device.architecture};
-  Compilation learner(tools, source,
-                      {.architecture = device.architecture, .defines = result.experiment.defines});
   std::map<Contestant, CachedCompilation> references;
   if (!result.experiment.shape) {  // one shape alone is not timed
     references.try_emplace(Contestant::kSolution, tools, chapter.solution, chapter.include_folders,
@@ -169,26 +167,34 @@ void check_on_gpu(std::unique_ptr<GpuSession> session, const Source& source, con
 
 void run_check(const Source& source, const Chapter& chapter, const Toolchain& tools,
                const CheckOptions& options, Result& result) {
+  const Toolchain simulated = simulating(chapter, tools);
+  std::unique_ptr<Compilation> learner;
+  const auto compile_for = [&](int architecture) {
+    if (learner && learner->architecture() == architecture) return;
+    learner = std::make_unique<Compilation>(
+        tools, source,
+        CompileOptions{.architecture = architecture, .defines = result.experiment.defines});
+  };
+  // Looking for a card takes a while, and mostly finds none. So nvcc does not wait for it.
+  compile_for(simulated.card.architecture);
   if (options.backend != BackendChoice::kSim) {
     auto session = std::make_unique<GpuSession>(tools, options.call_limit);
     const RunnerProcess& runner = session->runner();
     result.why_no_gpu =
         runner.device() ? why_unsuited(*runner.device(), chapter) : runner.why_no_device();
-    if (result.why_no_gpu.empty())
-      return check_on_gpu(std::move(session), source, chapter, tools, result);
+    if (result.why_no_gpu.empty()) {
+      compile_for(runner.device().value_or(Device{}).architecture);
+      return check_on_gpu(std::move(session), *learner, chapter, tools, result);
+    }
     if (options.backend == BackendChoice::kGpu)
       throw UserError("--backend gpu needs a GPU, and " + result.why_no_gpu);
   }
   result.backend = "sim";
-  const Toolchain simulated = simulating(chapter, tools);
-  Compilation learner(
-      tools, source,
-      {.architecture = simulated.card.architecture, .defines = result.experiment.defines});
   CachedCompilation problem = compile_problem(tools, chapter.problem, {.is_for_cpu = true});
   const Path reference = problem.finish();
-  result.findings = learner.finish();
+  result.findings = learner->finish();
   check_on_simulator(
-      {chapter, learner, inspect(learner, chapter), reference, simulated, options.call_limit},
+      {chapter, *learner, inspect(*learner, chapter), reference, simulated, options.call_limit},
       result);
 }
 
