@@ -112,14 +112,15 @@ TEST(DeferredAtomics, AreDoneInTimeWhenABlockHasMoreThanCanWait) {
 }
 
 TEST(DeferredAtomics, GiveWayToOrderWhereItCouldShow) {
-  for (const char* body :
-       {"atom.global.add.u32 %r2, [%out], 1; st.global.u32 [%to], %r2;",
-        "red.global.cta.add.u32 [%out], 1;",
-        "red.global.add.f32 [%out], 0f7A000000;",  // the sum overflows after block 0
-        "red.global.add.u32 [%out], 1; setp.eq.s32 %p0, %i, 70000; @%p0 ld.global.u32 %r2, [%out];"
-        "@%p0 st.global.u32 [%to], %r2;",
-        "red.global.add.u32 [%out], 1; setp.eq.s32 %p0, %i, 70000; @%p0 st.global.u32 [%out], 7;"})
-    expect_the_same_as_in_order(body, true);
+  const std::string counts = "red.global.add.u32 [%out], 1; setp.eq.s32 %p0, %i, 70000;";
+  expect_the_same_as_in_order(
+      counts + "@%p0 ld.global.u32 %r2, [%out]; @%p0 st.global.u32 [%to], %r2;", true);
+  expect_the_same_as_in_order(counts + "@%p0 st.global.u32 [%out], 7;", true);
+  expect_the_same_as_in_order("atom.global.add.u32 %r2, [%out], 1; st.global.u32 [%to], %r2;",
+                              true);
+  expect_the_same_as_in_order("red.global.cta.add.u32 [%out], 1;", true);
+  // This sum overflows after block 0.
+  expect_the_same_as_in_order("red.global.add.f32 [%out], 0f7A000000;", true);
 }
 
 // Arithmetic on earlier values, with guards, shuffles, and branches that part a warp's lanes.
