@@ -188,14 +188,7 @@ CallReport SimulatedCalls::call(const CallRequest& request, const CallContext& c
   CallReport report;
   std::optional<Rejection> rejection;
   try {
-    const auto t0 = std::chrono::steady_clock::now();  // DBG
     report = process.call(request, problem);
-    if (std::getenv("WDBG"))
-      fmt::print(stderr, "DBG at {:.2f} took {:.3f} m{} {} case {} whole {}\n",
-                 std::fmod(std::chrono::duration<double>(t0.time_since_epoch()).count(), 100),
-                 std::chrono::duration<double>(std::chrono::steady_clock::now() - t0).count(),
-                 int(request.method), called.sizes(), called.input_case,
-                 request.limits.whole);  // DBG
     rejection = judge_call(report, called);
   } catch (const RunnerLost& lost) {
     if (lost.how == RunnerLost::How::kOutOfMemory)
