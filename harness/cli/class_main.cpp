@@ -337,6 +337,10 @@ int run_class(int argc, char** argv) {
   autograder->add_option("zip", out, "The file to write")->required();
   autograder->add_option("--policy", policy, "A course.json to score by");
   autograder->add_option("--card", card, "Grade as this card: a name in cards/, or a file");
+  handout->footer(
+      "Examples:\n  warpwise class handout ../handout --chapters 1-3\n"
+      "  warpwise class handout ../handout --chapters 4-6 --update");
+  autograder->footer("Examples:\n  warpwise class autograder autograder.zip --chapters 3");
   for (CLI::App* command : {handout, autograder})
     command->add_option("--chapters", chapters, "Such as 1-6, or 8,argmax")->required();
   auto* task = app.add_subcommand("task")->group("");  // what Slurm runs

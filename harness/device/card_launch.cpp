@@ -130,7 +130,7 @@ void Card::run_launch(Stream& stream, Kernel& kernel, sim::Launch launch) {
     const std::uint64_t cut = work_ > 10 * limits_.sample && is_only_counted ? 100 : 1;
     launch.limits = {limits_.whole / cut, limits_.sample / cut, limits_.block, host_threads()};
     launch.detail = method_ == Method::kTime ? sim::Detail::kValues : sim::Detail::kCheck;
-    // Deferring relies on the guard, which only a call that is watched in full has.
+    // A trace needs each atomic's true result, and the other two choose their own blocks' order.
     launch.may_defer_atomics = !tracer && method_ != Method::kTime && method_ != Method::kSample;
     launch.skips_wgmma_sums = method_ == Method::kTime;
     if (races_)
@@ -157,13 +157,17 @@ sim::Outcome Card::run_observed(Kernel& kernel, const sim::Launch& launch, Deman
     numbers->begin_launch(launch.program, kernel.module->image->module());
     analysis.add(*numbers);
   }
-  if (memsets_ && results_are_valid_ && memsets_->begin_launch(launch)) analysis.add(*memsets_);
+  sim::Launch watched = launch;
+  if (memsets_ && results_are_valid_ && memsets_->begin_launch(launch)) {
+    analysis.add(*memsets_);
+    watched.may_defer_atomics = false;  // it asks which atomic was the first to see the filling
+  }
   std::optional<timing::Tracing> tracing;
   if (method_ >= Method::kTime) {
     if (machine_code_of(kernel) == nullptr) lacks("a way to read this toolkit's machine code");
     tracing.emplace(*machine_code_of(kernel), method_ == Method::kTime ? nullptr : &analysis);
   }
-  sim::Outcome outcome = tracing ? sim::run(launch, *tracing) : sim::run(launch, analysis);
+  sim::Outcome outcome = tracing ? sim::run(watched, *tracing) : sim::run(watched, analysis);
   // In a program, a long block that works through a large array is only slow.
   if (limits_.goes_on || (program_ && has_large_array(outcome.footprint)))
     weigh_long_blocks(launch, outcome);

@@ -5,6 +5,7 @@
 
 #include "sampling/global_accesses.hpp"
 #include "sampling/slice.hpp"
+#include "support/text.hpp"
 
 namespace warpwise::sampling {
 namespace {
@@ -53,7 +54,12 @@ class RepeatFinder final : public sim::Observer {
 std::optional<sim::Fault> find_endless_loop(const sim::Launch& launch, std::uint64_t block) {
   const std::optional<sim::Program> slice = slice_loops(launch.program);
   std::optional<sim::Fault> found;
-  if (!slice) return found;
+  // A loop that watches a clock can end though its registers have been the same before.
+  const auto reads_a_clock = [](const sim::Op& op) {
+    return op.origin != nullptr &&
+           (contains(op.origin->text, "%clock") || contains(op.origin->text, "%globaltimer"));
+  };
+  if (!slice || std::ranges::any_of(slice->ops, reads_a_clock)) return found;
   sim::Launch counters = launch.with_program(*slice);
   counters.limits.block = kMostWork;
   ObserverPerCluster factory([&] { return std::make_unique<RepeatFinder>(found); });

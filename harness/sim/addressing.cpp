@@ -212,13 +212,14 @@ bool find_pattern(const Base* bases, Mask mask, unsigned bytes, const Region& re
   return furthest <= before + after && (bits & (bytes - 1)) == 0;
 }
 
-// Whether an observer, the guard or the footprint needs each lane's address.
+// Whether an observer or track_global() needs to know of an access.
 bool is_heard_of(const Op& op, const Warp& warp, Access::Kind kind, const Allocation* allocation) {
   if (op.ordering != Ordering::kPlain || !warp.is_only_global_watched()) return true;
   const Block& block = warp.block();
-  return allocation != nullptr && (kind != Access::Kind::kLoad || !block.observers().empty() ||
-                                   block.conflicts() != nullptr || allocation->is_on_host() ||
-                                   block.launch().tracking == Tracking::kAllBytes);
+  return allocation != nullptr &&
+         (kind != Access::Kind::kLoad || !block.observers().empty() ||
+          block.conflicts() != nullptr || block.cluster().deferred || allocation->is_on_host() ||
+          block.launch().tracking == Tracking::kAllBytes);
 }
 
 bool is_pretence(const Warp& warp, Access::Kind kind) {
@@ -279,6 +280,8 @@ void track_global(Warp& warp, Allocation& allocation, Access& access, Mask lanes
   block.add_extra_work(count_lanes(lanes) * ((writes ? 4U : 0U) + (notes_bytes ? 2U : 0U)) /
                        kLanes);
   if (writes) allocation.lose_uniformity();
+  if (auto& deferred = block.cluster().deferred; deferred && block.conflicts() == nullptr)
+    deferred->note_unguarded(allocation, access.kind == Access::Kind::kAtomic);
   if (block.launch().tracking != Tracking::kNone) block.footprint().note(allocation, access, lanes);
   if (block.launch().detail >= Detail::kValues) return;
   if (ParallelGuard* conflicts = block.conflicts()) {

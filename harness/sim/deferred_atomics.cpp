@@ -54,6 +54,13 @@ void DeferredAtomics::begin(Turns& turns, std::uint32_t turn, bool is_guarded) {
   turns_ = &turns;
   turn_ = turn;
   is_guarded_ = is_guarded;
+  added_to_.clear();
+}
+
+void DeferredAtomics::note_unguarded(const Allocation& allocation, bool is_atomic) {
+  const bool is_known = std::ranges::count(added_to_, &allocation) > 0;
+  if (is_atomic && !is_known) added_to_.push_back(&allocation);
+  if (!is_atomic && is_known) catch_up();
 }
 
 void DeferredAtomics::add(const Op& op, const PerLane<std::byte*>& places,

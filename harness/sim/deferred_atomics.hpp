@@ -40,6 +40,9 @@ class DeferredAtomics {
   /// Notes what `lanes` are to do at `places`, with `terms`.
   void add(const Op& op, const PerLane<std::byte*>& places, const PerLane<std::uint64_t>& terms,
            Mask lanes);
+  /// Where nothing guards the blocks, call this before each access to global memory. A block that
+  /// reads or stores where it has added then finds its atomics done.
+  void note_unguarded(const Allocation& allocation, bool is_atomic);
   /// Waits for the turn, does them all, and ends it.
   void finish();
 
@@ -59,6 +62,7 @@ class DeferredAtomics {
   std::uint32_t turn_ = 0;
   bool is_guarded_ = false;
   std::vector<Entry> entries_;
+  std::vector<const Allocation*> added_to_;  // in this turn
 };
 
 }  // namespace warpwise::sim

@@ -32,6 +32,7 @@ struct Way {
   bool defers_atomics = false;
   bool shares_places = true;
   unsigned blocks = kBlocks;
+  bool is_guarded = true;
 };
 
 struct Ran {
@@ -75,7 +76,8 @@ Ran run_kernel(const std::string& body, Way way) {
   std::memcpy(launch.parameters.data(), &in.address, 8);
   std::memcpy(launch.parameters.data() + 8, &out.address, 8);
   Nobody nobody;
-  const Outcome outcome = run(launch, nobody);
+  const Outcome outcome =
+      way.is_guarded ? run(launch, nobody) : run_unwatched(launch, {.work = 1'000'000});
   EXPECT_THAT(outcome.faults, IsEmpty()) << body;
   const auto* words = reinterpret_cast<const std::uint32_t*>(out.data(out.address));
   return {{words, words + cells}, outcome.needs_order};
@@ -109,6 +111,14 @@ TEST(DeferredAtomics, AreDoneInTimeWhenABlockHasMoreThanCanWait) {
     add.s32 %r3, %r3, 1; setp.lt.s32 %p0, %r3, 2500; @%p0 bra AGAIN;)";
   EXPECT_TRUE(run_kernel(body, {.threads = 3, .defers_atomics = true, .blocks = 6}).output ==
               run_kernel(body, {.blocks = 6}).output);
+}
+
+TEST(DeferredAtomics, AreSeenByTheirOwnBlockWhereNothingGuardsIt) {
+  const std::string body = R"(mad.wide.u32 %d0, %r0, 512, %out; red.global.add.u32 [%d0], %i;
+    bar.sync 0; ld.global.u32 %r2, [%d0]; bar.sync 0; add.s32 %r2, %r2, 1; st.global.u32 [%to], %r2;)";
+  EXPECT_TRUE(
+      run_kernel(body, {.threads = 5, .defers_atomics = true, .is_guarded = false}).output ==
+      run_kernel(body, {}).output);
 }
 
 TEST(DeferredAtomics, GiveWayToOrderWhereItCouldShow) {

@@ -29,9 +29,10 @@ void OpStatistics::merge(const OpStatistics& other) {
   }
   for (const auto& [word, queue] : other.atomics_at) {
     AtomicQueue& own = atomics_at[word];
+    const bool is_same = own.address == queue.address;
     const std::uint64_t both = own.scaled + queue.scaled;
     if (queue.first_block < own.first_block) own = queue;
-    own.scaled = both;
+    if (is_same) own.scaled = both;
   }
   if (other.example_block >= example_block) return;
   example = other.example;
@@ -123,8 +124,10 @@ void StatisticsCollector::note_atomic(const sim::Access& access, OpStatistics& s
   stats.colliding_lanes += weight_ * (sim::count_lanes(access.lanes) - distinct);
   if (access.space != Space::kGlobal) return;
   sim::for_lanes(access.lanes, [&](unsigned lane) {
-    AtomicQueue& queue = stats.atomics_at[access.addresses[lane] / 4 % kAtomicQueues];
-    if (block_ < queue.first_block) queue = {block_, queue.scaled};
+    const std::uint64_t address = access.addresses[lane];
+    AtomicQueue& queue = stats.atomics_at[address / 4 % kAtomicQueues];
+    if (queue.scaled == 0) queue = {address, block_};
+    if (queue.address != address) return;
     queue.scaled += weight_;
     if (block_ == queue.first_block) queue.guessed += weight_ - 1;
   });

@@ -13,6 +13,7 @@ namespace warpwise::analysis {
 
 /// The atomics that one Op aims at one address.
 struct AtomicQueue {
+  std::uint64_t address = 0;          ///< Which.
   std::uint64_t first_block = ~0ULL;  ///< The first block to join it.
   std::uint64_t scaled =
       0;  ///< How many there are, if each block stands for its share of the grid.
@@ -42,7 +43,8 @@ struct OpStatistics {
   std::uint64_t redundant_lanes = 0;   ///< That stored what another thread also stored.
   std::uint64_t redundant_in_grid = 0;  ///< Those of them for which that was in another block.
   std::uint64_t colliding_lanes = 0;    ///< Of an atomic, that share an address with a lower lane.
-  /// In global memory. Words that are far apart may share a queue, which bounds their number.
+  /// In global memory. Words that are far apart may have one key, and then the first to be used
+  /// keeps it. That bounds their number, and a busy word is nearly always among the first.
   std::unordered_map<std::uint64_t, AtomicQueue> atomics_at{};
 
   /// Adds what another observer saw.

@@ -8,6 +8,7 @@
 #include "grader/judge/traced_call.hpp"
 #include "support/capacity.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace warpwise {
 namespace {
@@ -16,6 +17,16 @@ namespace {
 constexpr int kMostTries = 6;
 // Each call has threads of its own, and may take some hundred megabytes.
 constexpr unsigned kMostAhead = 3;
+
+// A static variable of a device function has no symbol, so the PTX is asked for those. With arrays
+// on the host, the runner itself compares each call with the one before.
+bool is_stateless(const SimulatedExercise& exercise) {
+  const auto is_static = [](const std::string& line) {
+    return contains(line, ".global .") && contains(line, " _ZZ");
+  };
+  return !exercise.chapter.problem.is_on_host && !has_own_variables(exercise.compiled.library()) &&
+         std::ranges::none_of(split(exercise.compiled.ptx(), '\n'), is_static);
+}
 
 std::string key_of(const CallRequest& request) {
   return encode(Request{Request::Kind::kCall, request});
@@ -32,7 +43,7 @@ std::string with_sizes(std::string message, const CallContext& call) {
 SimulatedCalls::SimulatedCalls(const SimulatedExercise& exercise, Result& result)
     : exercise_(exercise),
       result_(result),
-      keeps_nothing_(!has_own_variables(exercise.compiled.library())),
+      keeps_nothing_(is_stateless(exercise)),
       seed_(std::uint64_t{result.seed} << 32) {
   result.device = runner().device().value_or(Device{}).name;
 }
@@ -170,10 +181,6 @@ SimulatedCalls::Sample SimulatedCalls::sample(const Shape& shape, const WorkLimi
     if (!is_first_call) continue;
     request.wanted = std::move(report.wanted);
     ++tries;
-  }
-  // A device function's own static variables have no symbols, and show only now.
-  if (sample.leftovers == Leftovers::kSound && std::exchange(keeps_nothing_, false)) {
-    for (Planned& planned : plan_) planned.runner.reset();
   }
   return sample;
 }

@@ -56,6 +56,8 @@ class SimulatedCalls {
 
   /// What explains a call with `shape`.
   [[nodiscard]] CallContext context(const Shape& shape, std::size_t input_case = 0) const;
+  /// Whether no call of the exercise can leave anything for the next.
+  [[nodiscard]] bool keeps_nothing() const { return keeps_nothing_; }
   /// Whether watch() has seen a launch of the kernel of that name.
   [[nodiscard]] bool has_watched(const std::string& kernel) const {
     return watched_.contains(kernel);
@@ -89,7 +91,7 @@ class SimulatedCalls {
   std::unique_ptr<RunnerProcess> runner_;
   std::map<std::string, std::unique_ptr<RunnerProcess>> early_;  // by request
   std::deque<Planned> plan_;
-  bool keeps_nothing_;           // from one call to the next, as far as is known
+  bool keeps_nothing_;           // from one call to the next
   bool has_called_ = false;      // with this runner
   std::vector<Stretch> wanted_;  // by this runner's last sample
   std::uint64_t seed_;

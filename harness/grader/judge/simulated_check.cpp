@@ -162,10 +162,10 @@ class SimulatedCheck {
   void verify_sample(const Shape& shape) {
     const WorkLimits& limits = sample_limits();
     const SimulatedCalls::Sample sample = calls_.sample(shape, limits);
-    // A card calls the timed shape over and over. If the code keeps nothing on the device, its
-    // first blocks are enough to show that it does not idle the second time.
+    // A card calls the timed shape over and over. Code that keeps anything is called in full again,
+    // since a call that is cut short would take its process with it, and all that it has kept.
     if (shape == chapter_.timed_shapes.front() && sample.leftovers != Leftovers::kSpoiled)
-      calls_.sample(shape, sample.leftovers == Leftovers::kSound ? limits : kSecondLook);
+      calls_.sample(shape, calls_.keeps_nothing() ? kSecondLook : limits);
     bool has_new_kernel = false;
     for (const LaunchProfile& launch : sample.launches) {
       has_new_kernel = has_new_kernel || !calls_.has_watched(launch.kernel);
