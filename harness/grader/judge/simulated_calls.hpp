@@ -14,6 +14,9 @@
 
 namespace warpwise {
 
+/// Enough to watch the start of a launch of any size, in warp instructions.
+inline constexpr WorkLimits kGlance{0, 200'000, 300'000, true};
+
 /// A call that is yet to be made.
 struct SimulatedCall {
   Shape shape;                 ///< Its sizes.

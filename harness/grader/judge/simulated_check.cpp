@@ -21,7 +21,6 @@ constexpr double kRepeatWork = 2e5;  // a shape that took less is called again, 
 constexpr WorkLimits kWhole{.whole = 40'000'000, .sample = 1'000'000, .block = 20'000'000};
 constexpr WorkLimits kReduced{8'000'000, 1'000'000, 4'000'000, true};
 constexpr WorkLimits kCounted{0, 500'000, 1'500'000, true};
-constexpr WorkLimits kGlance{0, 200'000, 300'000, true};
 // With nothing to watch or count, the simulator gets through several times as much.
 constexpr WorkLimits kSample{80'000'000, 1'500'000, 32'000'000, true};
 constexpr WorkLimits kSampleOfSlowCode{20'000'000, 500'000, 8'000'000, true};

@@ -83,6 +83,8 @@ void SimulatedSpeed::start_explaining() {
   for (const std::size_t i : shapes_to_explain()) {
     calls_.start_early({times_[i].simulated, Method::kExplain, kTimedWork,
                         chapter_.timed_case(i, times_[i].simulated)});
+    if (times_[i].simulated != chapter_.timed_shapes[i])
+      calls_.start_early({chapter_.timed_shapes[i], Method::kExplain, kGlance});
   }
 }
 
