@@ -27,11 +27,6 @@ unsigned most_lanes_alike(const sim::Access& access, std::uint64_t bits) {
   return std::ranges::max(analysis::places_in_queue(access.addresses, access.lanes, bits));
 }
 
-unsigned distinct_addresses(const sim::Access& access) {
-  return static_cast<unsigned>(
-      std::ranges::count(analysis::places_in_queue(access.addresses, access.lanes), 1U));
-}
-
 // `match.any` takes a turn for each different value.
 std::size_t distinct_values(const sim::Event& event) {
   std::set<std::uint64_t> values;
@@ -45,7 +40,7 @@ std::size_t distinct_values(const sim::Event& event) {
 unsigned passes_of(const sim::Access& access, unsigned bytes, bool is_combined) {
   // The lanes' local arrays are interleaved, so lanes with different indices use different lines.
   if (access.space == ptx::Space::kConst || access.space == ptx::Space::kLocal)
-    return distinct_addresses(access);
+    return analysis::distinct_addresses(access.addresses, access.lanes);
   if (access.kind == sim::Access::Kind::kAtomic && access.space == ptx::Space::kShared &&
       !is_combined)
     return most_lanes_alike(access, 124);

@@ -129,6 +129,10 @@ sim::PerLane<unsigned> places_in_queue(const Addresses& addresses, Mask lanes, s
   return places;
 }
 
+unsigned distinct_addresses(const Addresses& addresses, Mask lanes) {
+  return static_cast<unsigned>(std::ranges::count(places_in_queue(addresses, lanes), 1U));
+}
+
 // A pass moves 128 bytes: a word from each of 32 banks. So wide accesses are served in smaller
 // groups of lanes, and their wide units fall into fewer, wider banks.
 unsigned wavefronts(const Addresses& addresses, Mask lanes, unsigned bytes, bool is_load) {

@@ -24,6 +24,9 @@ Footprint footprint(const Addresses& addresses);
 sim::PerLane<unsigned> places_in_queue(const Addresses& addresses, sim::Mask lanes,
                                        std::uint64_t bits = ~0ULL);
 
+/// How many different addresses `lanes` have.
+unsigned distinct_addresses(const Addresses& addresses, sim::Mask lanes);
+
 /// The passes that shared memory needs for an access of `bytes` in each of `lanes`.
 unsigned wavefronts(const Addresses& addresses, sim::Mask lanes, unsigned bytes, bool is_load);
 

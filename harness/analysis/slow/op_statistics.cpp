@@ -119,8 +119,7 @@ void StatisticsCollector::note_store(const sim::Event& event, const sim::Access&
 }
 
 void StatisticsCollector::note_atomic(const sim::Access& access, OpStatistics& stats) const {
-  const auto distinct = static_cast<unsigned>(
-      std::ranges::count(places_in_queue(access.addresses, access.lanes), 1U));
+  const unsigned distinct = distinct_addresses(access.addresses, access.lanes);
   stats.colliding_lanes += weight_ * (sim::count_lanes(access.lanes) - distinct);
   if (access.space != Space::kGlobal) return;
   sim::for_lanes(access.lanes, [&](unsigned lane) {

@@ -76,7 +76,8 @@ void RaceDetector::on_block(sim::Block& block) {
   const sim::Launch& launch = block.launch();
   const std::uint32_t bytes = launch.program.shared_bytes + launch.dynamic_shared +
                               1024 * static_cast<std::uint32_t>(launch.program.shared.size());
-  zone_bits_ = static_cast<int>(std::bit_width(bytes / 64));
+  // A zone is no smaller than the widest access, so that none lies in two.
+  zone_bits_ = std::max(static_cast<int>(std::bit_width(bytes / 64)), 5);
   put_off_.clear();
   put_off_zones_ = written_zones_ = 0;
   // The last block may have ended with copies on their way.
@@ -151,8 +152,8 @@ void RaceDetector::on_instruction(const sim::Event& event) {
 
 RaceDetector::Zones RaceDetector::zones_of(const sim::Access& access) const {
   Zones zones = 0;
-  for (const std::uint64_t address : access.addresses)  // a zone is no smaller than an access
-    zones |= Zones{1} << (address >> std::max(zone_bits_, 5) & 63);
+  for (const std::uint64_t address : access.addresses)
+    zones |= Zones{1} << (address >> zone_bits_ & 63);
   return zones;
 }
 
