@@ -63,6 +63,7 @@ Evidence Analysis::evidence(const sim::Launch& launch, const Resources& resource
     for (const Observers& observers : observers_) {
       for (std::size_t i = 0; i < seen.tally.size(); ++i)
         seen.tally[i] += observers.counting.tallies()[pc][i];
+      seen.stats.executions += observers.counting.executions()[pc];
       seen.stats.merge(observers.statistics.statistics()[pc]);
     }
   }

@@ -11,6 +11,7 @@
 #include "sampling/sampled_launch.hpp"
 #include "sampling/slice.hpp"
 #include "sim/grid_barrier.hpp"
+#include "sim/hoisting.hpp"
 #include "sim/model.hpp"
 #include "support/capacity.hpp"
 
@@ -226,7 +227,11 @@ sim::Outcome Card::run_traced(const Kernel& kernel, const sim::Launch& launch) {
 
 sim::Outcome Card::run_sample(Kernel& kernel, sim::Launch& launch) {
   if (shadow->is_lost) return {};  // even its arguments may be wrong
-  if (!kernel.slice) kernel.slice = sampling::slice_stores(launch.program);
+  if (!kernel.slice) {
+    std::optional<sim::Program> slice = sampling::slice_stores(launch.program);
+    if (slice) sim::hoist_invariants(*slice);
+    kernel.slice = std::move(slice);
+  }
   launch.detail = sim::Detail::kValues;
   // Many launches share what one would have had for blocks that are not needed.
   launch.limits.sample /= 1 + work_ / (4 * limits_.sample);

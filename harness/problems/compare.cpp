@@ -38,6 +38,7 @@ class Comparison {
         std::memcmp(bytes_of(got_), bytes_of(right.values),
                     static_cast<std::size_t>(count * got_.element.bytes)) == 0)
       return;
+    if (got_.element == Element{} && are_right_floats(right, first, count)) return;
     for (std::int64_t cell = first; cell < first + count; ++cell) {
       squares_of_all_ += right.values.value(cell) * right.values.value(cell);
       if (!right.admit(got_, cell, cell)) add_wrong(right, cell);
@@ -76,6 +77,17 @@ class Comparison {
   Mismatch mismatch;
 
  private:
+  // A short cut for the commonest type, with no branch for each cell.
+  [[nodiscard]] bool are_right_floats(RightValues right, std::int64_t first,
+                                      std::int64_t count) const {
+    const auto* got = static_cast<const float*>(got_.data);
+    const auto* expected = static_cast<const float*>(right.values.data);
+    std::int64_t within = 0;
+    for (std::int64_t cell = first; cell < first + count; ++cell)
+      within += std::int64_t{std::abs(double{got[cell]} - expected[cell]) <= right.bounds[cell]};
+    return within == count;
+  }
+
   void add_wrong(RightValues right, std::int64_t cell) {
     if (mismatch.wrong_cells++ == 0) {
       mismatch.first = {static_cast<int>(cell / cols_), static_cast<int>(cell % cols_)};
@@ -185,7 +197,7 @@ Mismatch compare_sample(const Operand& output, void* got, Reference& reference,
     each_run([&](std::int64_t first, std::int64_t count) {
       while (count > 0 && mismatch.wrong_cells < kEnoughWrongCells) {
         const std::int64_t some = std::min(count, kCellsAtOnce);
-        comparison.add(reference.of(output, first, some), first, some);
+        comparison.add(reference.briefly(output, first, some), first, some);
         mismatch.compared_cells += static_cast<std::uint64_t>(some);
         first += some;
         count -= some;

@@ -50,7 +50,7 @@ Reference::Reference(const CompiledProblem& problem, const Instance& instance, B
     : problem_(problem),
       instance_(instance),
       arguments_(instance, arrays),
-      is_computed_(static_cast<std::size_t>(count_parts(problem, instance))) {
+      parts_(count_parts(problem, instance)) {
   for (const Operand& array : instance.arrays) {
     if (!array.is_output) continue;
     const Element type = right_value_type(array.element);
@@ -67,15 +67,33 @@ void* Reference::zeros(std::int64_t bytes) {
 }
 
 RightValues Reference::of(const Operand& output, std::int64_t first, std::int64_t count) {
+  is_computed_.resize(static_cast<std::size_t>(parts_));
   const auto end = is_computed_.begin() + (first + count - 1) / cells_in_part(output) + 1;
   for (auto part = is_computed_.begin() + first / cells_in_part(output); part != end;) {
     const auto missing = std::find(part, end, false);
     part = std::find(missing, end, true);
-    compute(static_cast<int>(missing - is_computed_.begin()), static_cast<int>(part - missing));
+    compute(arguments_, static_cast<int>(missing - is_computed_.begin()),
+            static_cast<int>(part - missing));
     std::fill(missing, part, true);
   }
   const Argument& result = arguments_.get().each[output.position];
   return {{result.data, right_value_type(output.element)}, result.bounds};
+}
+
+RightValues Reference::briefly(const Operand& output, std::int64_t first, std::int64_t count) {
+  // What is computed along with other cells, or other outputs, is worth keeping.
+  if (cells_in_part(output) > 1 ||
+      std::ranges::count(instance_.arrays, true, &Operand::is_output) > 1 || is_checked())
+    return of(output, first, count);
+  const Element type = right_value_type(output.element);
+  brief_values_.assign(static_cast<std::size_t>(count * type.bytes), {});
+  brief_bounds_.assign(static_cast<std::size_t>(count), 0);
+  const RightValues right{{brief_values_.data() - first * type.bytes, type},
+                          brief_bounds_.data() - first};
+  ArgumentList list = arguments_;
+  list.redirect(output, right);
+  compute(list, static_cast<int>(first), static_cast<int>(count));
+  return right;
 }
 
 RightValues Reference::again(const Operand& output, std::int64_t cell) {
@@ -86,15 +104,18 @@ RightValues Reference::again(const Operand& output, std::int64_t cell) {
     std::fill_n(static_cast<char*>(arguments_.get().each[array.position].data) + part * bytes,
                 bytes, 0);
   }
-  is_computed_[static_cast<std::size_t>(part)] = false;
+  if (!is_computed_.empty()) is_computed_[static_cast<std::size_t>(part)] = false;
   return of(output, cell, 1);
 }
 
-void Reference::compute(int first_part, int parts) const {
-  const Arguments arguments = arguments_.get(
-      has_listener_ || std::ranges::all_of(instance_.arrays, [](const Operand& array) {
-        return array.size() <= kLargestChecked;
-      }));
+bool Reference::is_checked() const {
+  return has_listener_ || std::ranges::all_of(instance_.arrays, [](const Operand& array) {
+           return array.size() <= kLargestChecked;
+         });
+}
+
+void Reference::compute(const ArgumentList& list, int first_part, int parts) const {
+  const Arguments arguments = list.get(is_checked());
   try {
     is_running = true;
     problem_.reference(arguments, first_part, parts);

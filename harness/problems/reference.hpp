@@ -60,6 +60,10 @@ class Reference {
   /// Throws BadProblem if the reference leaves an array.
   RightValues of(const Operand& output, std::int64_t first, std::int64_t count);
 
+  /// As of(), but the answer lasts only until this is called again. A sample is spread over a huge
+  /// output, and keeping all its right values would cost a page fault for every few.
+  RightValues briefly(const Operand& output, std::int64_t first, std::int64_t count);
+
   /// Computes the part with `cell` of `output` afresh, as after a change to an input.
   RightValues again(const Operand& output, std::int64_t cell);
   /// Has `listener` told what is read of `input` from now on. Null ends that.
@@ -69,7 +73,7 @@ class Reference {
   }
   /// How many cells of `output` are computed together.
   [[nodiscard]] std::int64_t cells_in_part(const Operand& output) const {
-    return output.size() / std::ssize(is_computed_);
+    return output.size() / parts_;
   }
 
   /// Whether a problem's code is running, so that a crash there is not blamed on the exercise.
@@ -77,13 +81,17 @@ class Reference {
 
  private:
   void* zeros(std::int64_t bytes);
-  void compute(int first_part, int parts) const;
+  [[nodiscard]] bool is_checked() const;
+  void compute(const ArgumentList& list, int first_part, int parts) const;
 
   const CompiledProblem& problem_;
   const Instance& instance_;
   ArgumentList arguments_;
   std::vector<std::unique_ptr<void, decltype(&std::free)>> storage_;
-  std::vector<bool> is_computed_;
+  int parts_;
+  std::vector<bool> is_computed_;  // for each part, once of() has been called
+  std::vector<std::byte> brief_values_;
+  std::vector<float> brief_bounds_;
   bool has_listener_ = false;
 };
 

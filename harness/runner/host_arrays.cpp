@@ -17,7 +17,8 @@ HostArrays::HostArrays(const Instance& instance) {
   }
 }
 
-void fill_arrays(const CallRequest& request, Buffers arrays) {
+// With everything inlined, what is the same for each element is worked out once.
+[[gnu::flatten]] void fill_arrays(const CallRequest& request, Buffers arrays) {
   for (std::size_t i = 0; i < arrays.size(); ++i) {
     const Filling filling(request.instance.arrays[i], request.seed);
     const Elements array{arrays[i], filling.element};
@@ -26,7 +27,7 @@ void fill_arrays(const CallRequest& request, Buffers arrays) {
   }
 }
 
-void verify_arrays(const Call& call, Buffers arrays, CallReport& report) {
+[[gnu::flatten]] void verify_arrays(const Call& call, Buffers arrays, CallReport& report) {
   const std::vector<Operand>& operands = call.request.instance.arrays;
   for (std::size_t i = 0; i < arrays.size(); ++i) {
     const Filling filling(operands[i], call.request.seed);

@@ -17,6 +17,10 @@ void GlobalAccessObserver::on_instruction(const sim::Event& event) {
         pass_on({access.addresses[0], std::uint64_t{sim::kLanes} * access.bytes}, is_write);
         continue;
       }
+      if (access.spread == 0) {
+        pass_on({access.addresses[0], access.bytes}, is_write);
+        continue;
+      }
       if (access.lanes == sim::kAllLanes) {
         pass_on(access.addresses, access.bytes, is_write);
         continue;

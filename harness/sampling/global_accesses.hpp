@@ -37,7 +37,12 @@ class GlobalAccessObserver : public sim::Observer {
   GlobalAccessObserver(AllocationUses& uses, bool follows_reads)
       : uses_(uses), follows_reads_(follows_reads) {}
 
-  [[nodiscard]] bool wants_only_global_accesses() const override { return true; }
+  [[nodiscard]] sim::Interest interest() const override {
+    return follows_reads_ ? sim::Interest::kGlobalAccesses : sim::Interest::kGlobalStores;
+  }
+  [[nodiscard]] sim::Need need_for(const sim::Op& /*op*/, std::uint32_t /*pc*/) const override {
+    return sim::Need::kIfItAccesses;
+  }
   void on_block(sim::Block& block) override { block_ = &block; }
   void on_instruction(const sim::Event& event) override;
   void on_transfer(const sim::Transfer& transfer) override;

@@ -96,13 +96,7 @@ class Slicer {
             {.flow = Flow::kBranch, .target = op.reconvergence, .reconvergence = op.reconvergence});
       }
     }
-    for (Op& op : slice.ops) {
-      op.reconvergence = place[op.reconvergence];
-      if (op.flow == Flow::kBranch) op.target = place[op.target];
-    }
-    for (std::vector<Pc>& table : slice.jump_tables) {
-      for (Pc& target : table) target = place[target];
-    }
+    sim::renumber_targets(slice, place);
     sim::place_registers(slice);
     return slice;
   }

@@ -1,12 +1,12 @@
 warpwise_library(sim
   SOURCES addressing.cpp bad_access.cpp block.cpp block_plan.cpp cluster.cpp parallel_guard.cpp
     deadlock.cpp decoder.cpp deferred_atomics.cpp element_names.cpp
-    footprint.cpp formats.cpp grid_barrier.cpp heap.cpp
+    footprint.cpp formats.cpp grid_barrier.cpp heap.cpp hoisting.cpp
     image.cpp launch.cpp mapping.cpp mbarrier.cpp memory.cpp
     polls.cpp program_builder.cpp ranges.cpp register_places.cpp
     special_registers.cpp tensor_core.cpp warp.cpp warp_calls.cpp
     texture.cpp warp_divergence.cpp
-    instructions/async_copy.cpp instructions/bits.cpp instructions/builtins.cpp
+    instructions/async_copy.cpp instructions/atomics.cpp instructions/bits.cpp instructions/builtins.cpp
     instructions/bulk_copy.cpp instructions/clusters.cpp instructions/compare.cpp
     instructions/control.cpp instructions/convert.cpp instructions/float.cpp
     instructions/integer.cpp instructions/matrix.cpp instructions/mbarriers.cpp

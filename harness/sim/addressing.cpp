@@ -4,6 +4,7 @@
 
 #include "sim/bad_access.hpp"
 #include "sim/cluster.hpp"
+#include "sim/lane_tests.hpp"
 #include "support/text.hpp"
 
 namespace warpwise::sim {
@@ -33,7 +34,7 @@ alignas(64) std::array<std::byte, 32> poison = [] {
   return bytes;
 }();
 
-const SharedVariable& nearest_shared(const Block& block, std::int64_t offset) {
+inline const SharedVariable& nearest_shared(const Block& block, std::int64_t offset) {
   const std::vector<SharedVariable>& variables = block.shared_variables();
   for (std::size_t i = 0; i + 1 < variables.size(); ++i) {
     const Extent extent = variables[i].extent;
@@ -155,69 +156,89 @@ void bad_address(const Op& op, Warp& warp, unsigned lane, Access::Kind kind, con
 }
 
 // 32-bit addresses wrap round, and may go below 0 on the way.
+template <typename Base>
+std::uint64_t address_of(const Op& op, Base base) {
+  const auto sum = static_cast<std::make_signed_t<Base>>(base + static_cast<Base>(op.offset));
+  return static_cast<std::uint64_t>(std::int64_t{sum});
+}
+
 std::uint64_t address_of(const Op& op, const Registers& registers, unsigned lane) {
-  const std::uint64_t sum =
-      registers.get(op.sources[0], lane) + static_cast<std::uint64_t>(op.offset);
-  return op.sources[0].width == Slot::Width::k32
-             ? static_cast<std::uint64_t>(std::int64_t{static_cast<std::int32_t>(sum)})
-             : sum;
+  const std::uint64_t base = registers.get(op.sources[0], lane);
+  return op.sources[0].width == Slot::Width::k32 ? address_of(op, static_cast<std::uint32_t>(base))
+                                                 : address_of(op, base);
 }
 
 // The loops from here on have no branches, so that they vectorise.
 template <typename Base>
-bool is_one_run(const Base* bases, unsigned bytes) {
+bool has_even_steps(const Base* bases, unsigned step) {
   Base gaps = 0;
   Base next = bases[0];
-  for (unsigned lane = 0; lane < kLanes; ++lane, next += bytes) gaps |= bases[lane] ^ next;
+#pragma GCC unroll 8
+  for (unsigned lane = 0; lane < kLanes; ++lane, next += step) gaps |= bases[lane] ^ next;
   return gaps == 0;
 }
 
-// How far each lane's address is from the first's. False if 32 bits cannot hold one of those.
+// Finds how far each lane's address is from the first's. Returns all those distances' bits.
 template <typename Base>
-bool find_offsets(const Base* bases, Mask mask, PerLane<std::int32_t>& offsets) {
+Base find_offsets(const Base* bases, Mask mask, PerLane<std::int32_t>& offsets) {
   const Base first = bases[first_lane(mask)];
-  std::uint32_t lost_bits = 0;
-  for (unsigned lane = 0; lane < kLanes; ++lane) {
-    const std::uint32_t kept = 0 - std::uint32_t{has_lane(mask, lane)};
-    const Base distance = bases[lane] - first;
-    offsets[lane] = static_cast<std::int32_t>(static_cast<std::uint32_t>(distance) & kept);
-    if constexpr (sizeof(Base) == 8)
-      lost_bits |= static_cast<std::uint32_t>((distance + (1U << 31)) >> 32) & kept;
+  Base bits = 0;
+  const auto note = [&](unsigned lane, Base distance) {
+    offsets[lane] = static_cast<std::int32_t>(distance);
+    bits |= distance;
+  };
+  if (mask == kAllLanes) {
+#pragma GCC unroll 4
+    for (unsigned lane = 0; lane < kLanes; ++lane) note(lane, bases[lane] - first);
+  } else {
+    for (unsigned lane = 0; lane < kLanes; ++lane)
+      note(lane, (bases[lane] - first) & (0 - Base{has_lane(mask, lane)}));
   }
-  return lost_bits == 0;
+  return bits;
+}
+
+// The slow way to tell, for lanes that lie below the first or near the end of their array.
+template <typename Base>
+bool are_all_within(const Base* bases, Mask mask, Base before, Base after) {
+  const Base lowest = bases[first_lane(mask)] - before;
+  const auto is_outside = [&](unsigned lane) { return bases[lane] - lowest > before + after; };
+  return (lanes_where(is_outside) & mask) == 0;
 }
 
 // False unless every lane is aligned and inside `region`, as the `first` is known to be.
 template <typename Base>
-bool find_pattern(const Base* bases, Mask mask, unsigned bytes, const Region& region,
-                  std::uint64_t first, PlacesInArray& places) {
+[[gnu::always_inline]] inline bool find_pattern(const Base* bases, Mask mask, unsigned bytes,
+                                                const Region& region, std::uint64_t first,
+                                                PlacesInArray& places) {
+  using enum PlacesInArray::Pattern;
   constexpr std::uint64_t kFar = 1 << 30;
-  const auto before = static_cast<std::uint32_t>(std::min(first - region.begin, kFar));
-  const auto after =
-      static_cast<std::uint32_t>(std::min(region.begin + region.size - bytes - first, kFar));
-  if (mask == kAllLanes && bases[1] - bases[0] == bytes && is_one_run(bases, bytes)) {
-    for (unsigned lane = 0; lane < kLanes; ++lane)
-      places.offsets[lane] = static_cast<std::int32_t>(lane * bytes);
-    places.pattern = PlacesInArray::Pattern::kOneRun;
-    return (kLanes - 1) * bytes <= after;
+  const auto after = static_cast<Base>(std::min(region.begin + region.size - bytes - first, kFar));
+  const Base length = bases[kLanes - 1] - bases[0];
+  if (mask == kAllLanes && (length == 0 || length == Base{kLanes - 1} * bytes)) {
+    if (const unsigned step = length == 0 ? 0 : bytes; has_even_steps(bases, step)) {
+#pragma GCC unroll 4
+      for (unsigned lane = 0; lane < kLanes; ++lane)
+        places.offsets[lane] = static_cast<std::int32_t>(lane * step);
+      places.pattern = step == 0 ? kOnePlace : kOneRun;
+      places.spread = static_cast<std::uint32_t>(length);
+      return length <= after;
+    }
   }
-  if (!find_offsets(bases, mask, places.offsets)) return false;
-  std::uint32_t furthest = 0;
-  std::uint32_t bits = 0;
-  for (const std::int32_t offset : places.offsets) {
-    furthest = std::max(furthest, static_cast<std::uint32_t>(offset) + before);
-    bits |= static_cast<std::uint32_t>(offset);
-  }
-  places.pattern = bits == 0 ? PlacesInArray::Pattern::kOnePlace : PlacesInArray::Pattern::kOther;
-  return furthest <= before + after && (bits & (bytes - 1)) == 0;
+  const Base bits = find_offsets(bases, mask, places.offsets);
+  if ((bits & (bytes - 1)) != 0) return false;
+  places.pattern = bits == 0 ? kOnePlace : kOther;
+  places.spread = bits <= kFar ? static_cast<std::uint32_t>(bits) : kUnknownSpread;
+  return bits <= after ||
+         are_all_within(bases, mask, static_cast<Base>(std::min(first - region.begin, kFar)),
+                        after);
 }
 
 // Whether an observer or track_global() needs to know of an access.
 bool is_heard_of(const Op& op, const Warp& warp, Access::Kind kind, const Allocation* allocation) {
-  if (op.ordering != Ordering::kPlain || !warp.is_only_global_watched()) return true;
+  if (op.ordering != Ordering::kPlain || warp.interest() == Interest::kEverything) return true;
   const Block& block = warp.block();
   return allocation != nullptr &&
-         (kind != Access::Kind::kLoad || !block.observers().empty() ||
+         (kind != Access::Kind::kLoad || warp.interest() == Interest::kGlobalAccesses ||
           block.conflicts() != nullptr || block.cluster().deferred || allocation->is_on_host() ||
           block.launch().tracking == Tracking::kAllBytes);
 }
@@ -226,7 +247,8 @@ bool is_pretence(const Warp& warp, Access::Kind kind) {
   return kind != Access::Kind::kLoad && warp.block().launch().detail == Detail::kAddresses;
 }
 
-Access& access_in(Warp& warp, Space space, Access::Kind kind, unsigned bytes) {
+[[gnu::always_inline]] inline Access& access_in(Warp& warp, Space space, Access::Kind kind,
+                                                unsigned bytes) {
   for (std::size_t i = 0; i < warp.access_count; ++i) {
     if (warp.accesses[i].space == space) return warp.accesses[i];
   }
@@ -236,6 +258,7 @@ Access& access_in(Warp& warp, Space space, Access::Kind kind, unsigned bytes) {
   access.bytes = bytes;
   access.lanes = access.unwritten = access.unchanged = 0;
   access.is_one_run = false;
+  access.spread = kUnknownSpread;
   return access;
 }
 
@@ -269,6 +292,44 @@ Places places_of(const PlacesInArray& in_array) {
   return places;
 }
 
+// With a `kSpace` that is not generic, the compiler leaves out all that concerns the others.
+template <Space kSpace, typename Base>
+[[gnu::noinline]] bool resolve_in(const Op& op, Warp& warp, Mask mask, Access::Kind kind,
+                                  PlacesInArray& places) {
+  const Base* bases = warp.registers().row<Base>(op.sources[0]);
+  const unsigned bytes = op.type.bytes() * op.count;
+  const std::uint64_t first = address_of(op, bases[first_lane(mask)]);
+  const Region region = region_at(warp, kSpace == Space::kGeneric ? op.space : kSpace, first);
+  if (!region.holds(first, bytes) || (first & (bytes - 1)) != 0) return false;
+  if (!find_pattern(bases, mask, bytes, region, first, places)) return false;
+  warp.trail += first;
+  places.first = region.data + (first - region.begin);
+  places.valid = is_pretence(warp, kind) ? 0 : mask;
+
+  if (is_heard_of(op, warp, kind, region.allocation)) {
+    Access& access = access_in(warp, region.space, kind, bytes);
+    access.lanes = mask;
+    access.is_one_run = places.pattern == PlacesInArray::Pattern::kOneRun;
+    access.spread = places.spread;
+    const std::uint64_t start = first - region.window;
+#pragma GCC unroll 4
+    for (unsigned lane = 0; lane < kLanes; ++lane)
+      access.addresses[lane] = start + static_cast<std::uint64_t>(places.offsets[lane]);
+    if (region.allocation != nullptr) track_global(warp, *region.allocation, access, mask);
+  } else if (region.allocation != nullptr && warp.block().launch().tracking != Tracking::kNone) {
+    warp.block().footprint().note_read(*region.allocation);
+  }
+
+  if (region.lane_stride != 0) {
+    for (unsigned lane = 0; lane < kLanes; ++lane)
+      places.offsets[lane] += static_cast<std::int32_t>(lane * region.lane_stride);
+    places.pattern = PlacesInArray::Pattern::kOther;
+  } else if (std::byte* same = region.allocation ? region.allocation->uniform() : nullptr) {
+    places = {{}, same, places.valid, PlacesInArray::Pattern::kOnePlace, 0};
+  }
+  return true;
+}
+
 }  // namespace
 
 void track_global(Warp& warp, Allocation& allocation, Access& access, Mask lanes) {
@@ -291,11 +352,13 @@ void track_global(Warp& warp, Allocation& allocation, Access& access, Mask lanes
                     static_cast<std::uint32_t>(first_thread), access.kind);
   }
   if (allocation.written(allocation.address) == nullptr) return;
-  if (!writes && warp.is_only_global_watched()) return;  // nobody asks what was unwritten
+  if (!writes && warp.interest() < Interest::kEverything) return;  // nobody asks what was unwritten
   if (access.kind == Access::Kind::kStore && access.is_one_run) {
     std::memset(allocation.written(access.addresses[0]), 1, std::size_t{kLanes} * access.bytes);
     return;
   }
+  if (access.kind == Access::Kind::kStore && access.spread == 0)
+    lanes = kLaneBit[first_lane(lanes)];
   for_lanes(lanes, [&](unsigned lane) {
     std::byte* marks = allocation.written(access.addresses[lane]);
     // One written byte will do: a struct's padding is often copied along with it.
@@ -312,40 +375,13 @@ void track_global(Warp& warp, Allocation& allocation, Access& access, Mask lanes
 
 bool resolve_in_array(const Op& op, Warp& warp, Mask mask, Access::Kind kind,
                       PlacesInArray& places) {
-  const Registers& registers = warp.registers();
-  const unsigned bytes = op.type.bytes() * op.count;
-  const std::uint64_t first = address_of(op, registers, first_lane(mask));
-  const Region region = region_at(warp, op.space, first);
-  if (!region.holds(first, bytes) || (first & (bytes - 1)) != 0) return false;
-  const Slot base = op.sources[0];
-  if (base.width == Slot::Width::k32
-          ? !find_pattern(registers.row<std::uint32_t>(base), mask, bytes, region, first, places)
-          : !find_pattern(registers.row<std::uint64_t>(base), mask, bytes, region, first, places))
-    return false;
-  warp.trail += first;
-  places.first = region.data + (first - region.begin);
-  places.valid = is_pretence(warp, kind) ? 0 : mask;
-
-  if (is_heard_of(op, warp, kind, region.allocation)) {
-    Access& access = access_in(warp, region.space, kind, bytes);
-    access.lanes = mask;
-    access.is_one_run = places.pattern == PlacesInArray::Pattern::kOneRun;
-    const std::uint64_t start = first - region.window;
-    for (unsigned lane = 0; lane < kLanes; ++lane)
-      access.addresses[lane] = start + static_cast<std::uint64_t>(places.offsets[lane]);
-    if (region.allocation != nullptr) track_global(warp, *region.allocation, access, mask);
-  } else if (region.allocation != nullptr && warp.block().launch().tracking != Tracking::kNone) {
-    warp.block().footprint().note_read(*region.allocation);
+  using enum Space;
+  if (op.sources[0].width == Slot::Width::k32) {
+    return op.space == kShared ? resolve_in<kShared, std::uint32_t>(op, warp, mask, kind, places)
+                               : resolve_in<kGeneric, std::uint32_t>(op, warp, mask, kind, places);
   }
-
-  if (region.lane_stride != 0) {
-    for (unsigned lane = 0; lane < kLanes; ++lane)
-      places.offsets[lane] += static_cast<std::int32_t>(lane * region.lane_stride);
-    places.pattern = PlacesInArray::Pattern::kOther;
-  } else if (std::byte* same = region.allocation ? region.allocation->uniform() : nullptr) {
-    places = {{}, same, places.valid, PlacesInArray::Pattern::kOnePlace};
-  }
-  return true;
+  return op.space == kGlobal ? resolve_in<kGlobal, std::uint64_t>(op, warp, mask, kind, places)
+                             : resolve_in<kGeneric, std::uint64_t>(op, warp, mask, kind, places);
 }
 
 Places resolve(const Op& op, Warp& warp, Mask mask, Access::Kind kind) {

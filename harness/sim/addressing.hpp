@@ -27,6 +27,7 @@ struct PlacesInArray {
   std::byte* first;                           ///< The first lane's bytes.
   Mask valid;                                 ///< The lanes that may go ahead.
   Pattern pattern;                            ///< For kOneRun, see Access::is_one_run.
+  std::uint32_t spread;                       ///< See Access::spread.
 
   /// One lane's.
   std::byte* operator[](unsigned lane) const { return first + offsets[lane]; }

@@ -19,6 +19,7 @@ Block::Block(Cluster& cluster, unsigned rank, const Launch& launch,
       footprint_(launch.tracking),
       variables_(launch.program.shared),
       shared_(kDynamicShared + launch.dynamic_shared) {
+  for (const Observer* observer : observers_) interest_ = std::max(interest_, observer->interest());
   variables_.push_back({"", {launch.program.dynamic_start, launch.dynamic_shared}});
   for (unsigned index = 0; index * kLanes < volume(launch.block); ++index)
     warps_.emplace_back(*this, index);
@@ -27,7 +28,11 @@ Block::Block(Cluster& cluster, unsigned rank, const Launch& launch,
 void Block::start(Assignment assignment) {
   assignment_ = assignment;
   work_before_ = total_work_;
-  for (const SharedVariable& variable : variables_) {
+  // Where nothing is stored, shared memory stays as the first block found it.
+  const bool is_untouched =
+      launch_.detail == Detail::kAddresses && total_work_ > 0 && !launch_.program.has_transfers;
+  for (const SharedVariable& variable :
+       std::span(variables_).first(is_untouched ? 0 : variables_.size())) {
     const int byte = variable.is_reserved ? 0 : 0xFF;  // NaN
     std::memset(shared_.data() + variable.extent.offset, byte, variable.extent.size);
   }
@@ -37,6 +42,20 @@ void Block::start(Assignment assignment) {
   mbarriers.clear();
   for (Warp& warp : warps_) warp.start(warps_.front());
   for (Observer* observer : observers()) observer->on_block(*this);
+  if (listeners_.empty() && !observers().empty()) find_listeners();
+}
+
+void Block::find_listeners() {
+  for (const Op& op : launch_.program.ops) {
+    const auto pc = static_cast<std::uint32_t>(listeners_.size());
+    Listeners& listeners = listeners_.emplace_back();
+    for (std::uint16_t bit = 1; const Observer* observer : observers_) {
+      const Need need = observer->need_for(op, pc);
+      if (need == Need::kAlways) listeners.always |= bit;
+      if (need != Need::kNever) listeners.if_it_accesses |= bit;
+      bit *= 2;
+    }
+  }
 }
 
 bool Block::run_warps() {

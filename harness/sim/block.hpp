@@ -14,6 +14,12 @@ namespace warpwise::sim {
 
 class Cluster;
 
+/// Which of a block's observers must hear of one Op, a bit for each: see Need.
+struct Listeners {
+  std::uint16_t always = 0;          ///< However it goes.
+  std::uint16_t if_it_accesses = 0;  ///< Those, and more.
+};
+
 /// Runs one of a grid's blocks after another.
 class Block {
  public:
@@ -47,6 +53,12 @@ class Block {
   [[nodiscard]] std::span<Observer* const> observers() const {
     return {observers_.data(), assignment_.weight == 0 ? 0 : observers_.size()};
   }
+  /// The most that any of them asks for.
+  [[nodiscard]] Interest interest() const {
+    return assignment_.weight == 0 ? Interest::kGlobalStores : interest_;
+  }
+  /// For each Op, once a block has been watched.
+  [[nodiscard]] const Listeners* listeners() const { return listeners_.data(); }
   /// What all blocks so far have touched.
   [[nodiscard]] FootprintRecorder& footprint() const { return footprint_; }
   /// See the constructor. It is null too for a block that nobody watches.
@@ -103,11 +115,14 @@ class Block {
 
   std::span<Barrier> used_barriers() { return {barriers_.data(), barriers_used_}; }
   void release_if_complete(Barrier& barrier);
+  void find_listeners();
 
   Cluster& cluster_;
   unsigned rank_;
   const Launch& launch_;
   std::vector<Observer*> observers_;
+  Interest interest_ = Interest::kGlobalStores;
+  std::vector<Listeners> listeners_;
   ParallelGuard* conflicts_;
   mutable FootprintRecorder footprint_;
   std::vector<SharedVariable> variables_;

@@ -49,6 +49,9 @@ Mapping::Mapping(std::size_t size, std::size_t margin)
       start_(static_cast<std::byte*>(
           ::mmap(nullptr, total_, kReadWrite, kLazy | MAP_ANONYMOUS, -1, 0))) {
   if (start_ == MAP_FAILED) throw std::bad_alloc();
+  // One of these sizes is mostly used all over, and a fault for each small page would take longer
+  // than the kernel does. A larger one is mostly used here and there.
+  if (total_ >= kTileBytes && total_ <= 20 * kTileBytes) ::madvise(start_, total_, MADV_HUGEPAGE);
 }
 
 Mapping::~Mapping() { ::munmap(start_, total_); }

@@ -7,7 +7,6 @@ namespace {
 
 // No 32-bit index into an array of floats gets this far.
 constexpr std::uint64_t kReach = 1ULL << 34;
-constexpr std::size_t kFew = 12;
 
 }  // namespace
 
@@ -71,13 +70,7 @@ Allocation& Memory::add(std::unique_ptr<Allocation> allocation) {
   return *(by_address_[address] = std::move(allocation));
 }
 
-Allocation* Memory::nearest(std::uint64_t address) const {
-  // Nearly every address is inside one of a few live allocations.
-  if (live_.size() <= kFew) {
-    for (Allocation* allocation : live_) {
-      if (address - allocation->address < allocation->size) return allocation;
-    }
-  }
+Allocation* Memory::search(std::uint64_t address) const {
   const auto reach = [](const Allocation& allocation) {
     if (allocation.kind == Allocation::Kind::kRegistered) return std::uint64_t{0};
     return allocation.is_on_host() ? kNearMiss : kReach;

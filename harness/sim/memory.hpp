@@ -97,7 +97,15 @@ class Memory {
   /// Lets kernels reach some of the program's own memory. Null if they can reach a part already.
   Allocation* adopt(void* start, std::uint64_t size);
   /// The allocation, freed or not, that a pointer to `address` was most likely derived from.
-  [[nodiscard]] Allocation* nearest(std::uint64_t address) const;
+  [[nodiscard]] Allocation* nearest(std::uint64_t address) const {
+    // Nearly every address is inside one of a few live allocations.
+    if (live_.size() <= kFew) {
+      for (Allocation* allocation : live_) {
+        if (address - allocation->address < allocation->size) return allocation;
+      }
+    }
+    return search(address);
+  }
   /// The live allocation that holds all of a range, or null.
   [[nodiscard]] Allocation* find(std::uint64_t address, std::uint64_t bytes) const;
   /// Frees an allocation.
@@ -113,7 +121,10 @@ class Memory {
   std::optional<Heap> heap;                   ///< Only a whole program has one.
 
  private:
+  static constexpr std::size_t kFew = 12;
+
   Allocation& add(std::unique_ptr<Allocation> allocation);
+  [[nodiscard]] Allocation* search(std::uint64_t address) const;
 
   std::map<std::uint64_t, std::unique_ptr<Allocation>> by_address_;
   std::vector<std::unique_ptr<Allocation>> given_back_;  // registered memory is used again

@@ -11,6 +11,9 @@ namespace warpwise::sim {
 
 class Block;
 
+/// See Access::spread.
+inline constexpr std::uint32_t kUnknownSpread = ~0U;
+
 /// What one instruction did in one state space.
 struct Access {
   /// What it did.
@@ -22,11 +25,13 @@ struct Access {
   unsigned bytes = 0;  ///< For each lane.
   Mask lanes = 0;      ///< Those whose address was valid; never empty.
   Mask unwritten = 0;  ///< Those that read global memory that nothing had written.
-  /// Those that stored what was already there. Left empty for observers that want only global
-  /// accesses.
+  /// Those that stored what was already there. Left empty below Interest::kEverything.
   Mask unchanged = 0;
   /// True only if every lane takes part, and its bytes come straight after those of the one before.
   bool is_one_run = false;
+  /// No address is below the first lane's, or more than this above it. kUnknownSpread if some may
+  /// be.
+  std::uint32_t spread = kUnknownSpread;
 };
 
 /// One Op, just after a warp has executed it.
@@ -81,13 +86,24 @@ struct Transfer {
   std::span<const std::uint64_t> global_chunks{};  ///< Each 16 bytes at a copy's other end.
 };
 
+/// What an Observer may ask of Events, each more than the one before. The less, the quicker.
+enum class Interest : std::uint8_t { kGlobalStores, kGlobalAccesses, kEverything };
+
+/// When an Observer with Interest::kEverything must hear of an Op. It is told of every Op anyway
+/// while some of a warp's lanes are elsewhere, and after Warp::watch_closely().
+enum class Need : std::uint8_t { kNever, kIfItAccesses, kAlways };
+
 /// Watches one block after another. Each is used by one of the host's threads at a time.
 class Observer {
  public:
   virtual ~Observer() = default;
 
-  /// Whether it has no use for other Events. Most are others, so this saves time.
-  [[nodiscard]] virtual bool wants_only_global_accesses() const { return false; }
+  /// See Interest.
+  [[nodiscard]] virtual Interest interest() const { return Interest::kEverything; }
+  /// See Need. This is asked once for each Op, after the first on_block().
+  [[nodiscard]] virtual Need need_for(const Op& /*op*/, std::uint32_t /*pc*/) const {
+    return Need::kAlways;
+  }
   /// A block is about to start.
   virtual void on_block(Block& /*block*/) {}
   /// It has ended, and so has the rest of its cluster.

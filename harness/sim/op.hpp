@@ -134,6 +134,7 @@ struct Op {
   bool loads = false;               ///< For memory: whether its results come from there.
   bool stores = false;              ///< For memory: whether it writes there.
   bool is_deferrable = false;       ///< For an atomic: see DeferredAtomics.
+  bool is_known_parameter = false;  ///< For a load: whether it reads one parameter, at Op::offset.
   Scalar scalar{};                  ///< For operations that work a lane at a time.
   const Wait* wait{};               ///< See Flow.
   std::shared_ptr<const Fragments> fragments{};  ///< See Fragments; mostly null.
@@ -167,5 +168,18 @@ struct Op {
     for (const Slot slot : fragments->sources) visit(slot);
   }
 };
+
+/// Calls `visit(slot)` for each of the slots of `op`, in use or not, so that it may change them.
+template <typename Visit>
+void change_slots(Op& op, Visit visit) {
+  visit(op.guard);
+  std::ranges::for_each(op.sources, visit);
+  std::ranges::for_each(op.results, visit);
+  if (!op.fragments) return;
+  Fragments fragments = *op.fragments;
+  std::ranges::for_each(fragments.sources, visit);
+  std::ranges::for_each(fragments.results, visit);
+  op.fragments = std::make_shared<Fragments>(std::move(fragments));
+}
 
 }  // namespace warpwise::sim

@@ -28,6 +28,9 @@ struct SharedVariable {
   bool is_reserved = false;  ///< Whether it is the system's own, which starts as zeros.
 };
 
+/// The gap between two of them.
+inline constexpr std::uint32_t kSharedGap = 1024;
+
 /// The latest that dynamic shared memory starts.
 inline constexpr std::uint32_t kDynamicShared = 1 << 18;
 
@@ -50,7 +53,8 @@ struct CallSite {
 
 /// Everything that is needed to run one kernel.
 struct Program {
-  std::vector<Op> ops{};                                     ///< It starts at the first.
+  std::vector<Op> ops{};       ///< It starts at the first.
+  std::vector<Op> prologue{};  ///< Run once for each warp of a launch: see hoist_invariants().
   std::vector<FunctionCode> functions{};                     ///< The kernel comes first.
   std::map<std::uint64_t, std::uint32_t> function_at{};      ///< By Image::address_of().
   std::vector<CallSite> calls{};                             ///< See Flow::kCall.
@@ -73,6 +77,10 @@ struct Program {
   bool has_transfers = false;  ///< Whether it has any instruction that makes or takes a Ticket.
   bool needs_grid_workspace = false;  ///< Whether it asks where a cooperative launch's barrier is.
 };
+
+/// After Ops have been taken out of `program`, makes its branches lead to the right ones again.
+/// `places` has, for each Op that there was, the index of the first that is left from there on.
+void renumber_targets(Program& program, const std::vector<std::uint32_t>& places);
 
 /// Decodes `kernel`. An instruction that the simulator lacks becomes an Op that throws a Fault.
 Program decode(const Image& image, const ptx::Function& kernel);

@@ -13,7 +13,6 @@ namespace {
 
 using ptx::Space;
 
-constexpr std::uint32_t kSharedGap = 1024;
 constexpr std::uint32_t kRecursionStack = 8192;
 
 std::uint32_t round_up(std::uint64_t size, std::uint64_t alignment) {
@@ -245,6 +244,16 @@ void ProgramBuilder::decode_function() {
   const auto caller = std::find_if(ops.begin(), ops.end(), is_call_here);
   for (std::size_t pc = first_op.front(); pc < ops.size() && caller != ops.end(); ++pc) {
     if (ops[pc].line.line == 0) ops[pc].line = caller->line;
+  }
+}
+
+void renumber_targets(Program& program, const std::vector<std::uint32_t>& places) {
+  for (Op& op : program.ops) {
+    op.reconvergence = places[op.reconvergence];
+    if (op.flow == Flow::kBranch) op.target = places[op.target];
+  }
+  for (std::vector<std::uint32_t>& table : program.jump_tables) {
+    for (std::uint32_t& target : table) target = places[target];
   }
 }
 

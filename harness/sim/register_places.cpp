@@ -55,18 +55,6 @@ std::vector<Lifetime> find_lifetimes(const Program& program) {
   return lifetimes;
 }
 
-template <typename Visit>
-void change_slots(Op& op, Visit visit) {
-  visit(op.guard);
-  std::ranges::for_each(op.sources, visit);
-  std::ranges::for_each(op.results, visit);
-  if (!op.fragments) return;
-  Fragments fragments = *op.fragments;
-  std::ranges::for_each(fragments.sources, visit);
-  std::ranges::for_each(fragments.results, visit);
-  op.fragments = std::make_shared<Fragments>(std::move(fragments));
-}
-
 }  // namespace
 
 void place_registers(Program& program) {

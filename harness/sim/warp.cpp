@@ -39,13 +39,13 @@ Warp::Warp(Block& block, unsigned index)
                      special.read(place_of(block, index * kLanes + lane), special.axis));
     }
   }
+  for (const Op& op : program_.prologue) op.run(op, *this, kAllLanes);
 }
 
 void Warp::start(const Warp& first) {
   observers_ = block_.observers();
-  is_only_global_watched_ =
-      &first == this ? std::ranges::all_of(observers_, &Observer::wants_only_global_accesses)
-                     : first.is_only_global_watched_;
+  interest_ = block_.interest();
+  listeners_to_all_ = 0;
   const std::uint64_t threads = volume(block_.launch().block) - std::uint64_t{index_} * kLanes;
   alive_ = threads >= kLanes ? kAllLanes : kLaneBit[threads] - 1;
   registers_.scrub();
@@ -77,7 +77,7 @@ bool Warp::run() {
     if (ready != paths_.rend()) {
       const Path path = *ready;
       paths_.erase(std::next(ready).base());
-      run_path(path);
+      interest_ == Interest::kEverything ? run_path<true>(path) : run_path<false>(path);
       continue;
     }
     bool is_polling = false;
@@ -109,9 +109,11 @@ bool Warp::end_waits(bool time_out) {
 
 bool Warp::stop_waiting() { return leave_any_reconvergence() || end_waits(true); }
 
-void Warp::notify(const Op& op, std::uint32_t pc, Mask active, Mask executed) {
+inline void Warp::notify(unsigned listeners, const Op& op, std::uint32_t pc, Mask active,
+                         Mask executed) {
   const Event event{op, pc, *this, active, executed, {accesses.data(), access_count}};
-  for (Observer* observer : observers_) observer->on_instruction(event);
+  for (; listeners != 0; listeners &= listeners - 1)
+    observers_[static_cast<unsigned>(std::countr_zero(listeners))]->on_instruction(event);
   access_count = 0;
 }
 
@@ -121,26 +123,36 @@ void Warp::count_steps(std::uint64_t steps, const Op& op) {
 }
 
 // The interpreter's inner loop. It returns when the path ends, splits or has to wait.
-void Warp::run_path(Path path) {
+template <bool kIsWatched>
+[[gnu::noinline]] void Warp::run_path(Path path) {
   const Op* const ops = program_.ops.data();
   const std::uint32_t reconvergence_pc = reconvergences_[path.reconvergence].pc;
-  const bool is_all_watched = !is_only_global_watched_;
   const Mask lanes = path.lanes;
   std::uint32_t pc = path.pc;
+  const Listeners* const listeners = block_.listeners();
+  const unsigned if_split = lanes == kAllLanes ? 0 : everybody();
+  const auto tell = [&](const Op& op, Mask executed) {
+    if constexpr (kIsWatched) {
+      const unsigned asked = access_count > 0 ? listeners[pc].if_it_accesses : listeners[pc].always;
+      notify(asked | if_split | listeners_to_all_, op, pc, lanes, executed);
+    } else if (access_count > 0) {
+      notify(everybody(), op, pc, lanes, executed);
+    }
+  };
   std::uint64_t steps = 0;
   while (pc != reconvergence_pc) {
     const Op& op = ops[pc];
     ++steps;
     if (op.flow == Flow::kNext && !op.guard) [[likely]] {
       op.run(op, *this, lanes);
-      if (access_count > 0 || is_all_watched) notify(op, pc, lanes, lanes);
+      tell(op, lanes);
       ++pc;
       continue;
     }
     const Mask executed =
         op.guard ? lanes & (registers_.predicate(op.guard) ^ op.guard_flip) : lanes;
     if (op.flow == Flow::kNext && executed != 0) op.run(op, *this, executed);
-    if (access_count > 0 || is_all_watched) notify(op, pc, lanes, executed);
+    tell(op, executed);
     if (op.flow == Flow::kNext || executed == 0 ||
         (op.flow == Flow::kGather && executed == kAllLanes)) {
       ++pc;

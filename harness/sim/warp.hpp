@@ -37,8 +37,10 @@ class Warp {
   [[nodiscard]] unsigned index() const { return index_; }
   /// The lanes that have not ended.
   [[nodiscard]] Mask alive() const { return alive_; }
-  /// Whether no observer needs to hear of anything but its accesses to global memory.
-  [[nodiscard]] bool is_only_global_watched() const { return is_only_global_watched_; }
+  /// The most that any observer asks for.
+  [[nodiscard]] Interest interest() const { return interest_; }
+  /// Has every observer told of each of its Ops, until the block ends.
+  void watch_closely() const { listeners_to_all_ = everybody(); }
   /// Its registers.
   [[nodiscard]] Registers& registers() { return registers_; }
   /// Its registers.
@@ -111,9 +113,11 @@ class Warp {
     std::uint32_t outer;
   };
 
+  [[nodiscard]] unsigned everybody() const { return (1U << observers_.size()) - 1; }
+  template <bool kIsWatched>
   void run_path(Path path);
   void count_steps(std::uint64_t steps, const Op& op);
-  void notify(const Op& op, std::uint32_t pc, Mask active, Mask executed);
+  void notify(unsigned listeners, const Op& op, std::uint32_t pc, Mask active, Mask executed);
   void leave_path(const Op& op, Path path, Mask executed);
   void split(const Op& op, const Path& path, std::span<const std::pair<std::uint32_t, Mask>> ways);
   std::uint32_t open_reconvergence(const Reconvergence& reconvergence);
@@ -133,7 +137,8 @@ class Warp {
   Block& block_;
   const Program& program_;
   std::span<Observer* const> observers_;
-  bool is_only_global_watched_ = false;
+  Interest interest_ = Interest::kGlobalStores;
+  mutable unsigned listeners_to_all_ = 0;  // a bit for each observer
   unsigned index_;
   Registers registers_;
   std::vector<std::byte> local_;

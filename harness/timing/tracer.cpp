@@ -24,6 +24,7 @@ std::uint64_t key_of_copies(unsigned warp) { return 1ULL << 40 | warp; }
 
 // The most lanes whose addresses are the same in `bits`.
 unsigned most_lanes_alike(const sim::Access& access, std::uint64_t bits) {
+  if (access.spread == 0) return sim::count_lanes(access.lanes);
   return std::ranges::max(analysis::places_in_queue(access.addresses, access.lanes, bits));
 }
 
@@ -45,7 +46,7 @@ unsigned passes_of(const sim::Access& access, unsigned bytes, bool is_combined) 
       !is_combined)
     return most_lanes_alike(access, 124);
   return analysis::wavefronts(
-      access.addresses, access.lanes, bytes,
+      access, bytes,
       access.kind == sim::Access::Kind::kLoad && access.space == ptx::Space::kShared);
 }
 
@@ -60,6 +61,12 @@ std::optional<Handover> usual_handover(const std::vector<BlockTrace>& blocks) {
 }
 
 }  // namespace
+
+sim::Need Tracer::need_for(const sim::Op& op, std::uint32_t pc) const {
+  const bool is_traced = pc == 0 || code_.site_of_op[pc] != kNone ||
+                         op.role == sim::Role::kCommitCopies || !code_.program.polls.empty();
+  return is_traced ? sim::Need::kAlways : sim::Need::kNever;
+}
 
 void Tracer::on_block(sim::Block& block) {
   block_ = &block;
@@ -161,7 +168,8 @@ void Tracer::add_step(const sim::Event& event, std::uint32_t site) {
     if (access.space != ptx::Space::kGlobal) continue;
     step_.amount += static_cast<std::uint16_t>(sim::count_lanes(access.lanes) * access.bytes);
     std::uint64_t last = 0;
-    for (const std::uint64_t address : access.addresses) {
+    for (const std::uint64_t address :
+         std::span(access.addresses).first(access.spread == 0 ? 1 : sim::kLanes)) {
       if (std::exchange(last, address / 32) != address / 32)
         touch(address, access.kind != sim::Access::Kind::kLoad);
     }

@@ -33,6 +33,7 @@ class Tracer final : public sim::Observer {
   Tracer(const KernelCode& code, bool is_alone)
       : code_(code), is_alone_(is_alone), handovers_(code.program) {}
 
+  [[nodiscard]] sim::Need need_for(const sim::Op& op, std::uint32_t pc) const override;
   void on_block(sim::Block& block) override;
   void on_block_end() override;
   void on_instruction(const sim::Event& event) override;

@@ -3,7 +3,7 @@
 /// StatisticsCollector call it.
 #pragma once
 
-#include "sim/lanes.hpp"
+#include "sim/observer.hpp"
 
 namespace warpwise::analysis {
 
@@ -29,5 +29,20 @@ unsigned distinct_addresses(const Addresses& addresses, sim::Mask lanes);
 
 /// The passes that shared memory needs for an access of `bytes` in each of `lanes`.
 unsigned wavefronts(const Addresses& addresses, sim::Mask lanes, unsigned bytes, bool is_load);
+
+/// The same, with a short cut for an access that is known to lie within one row of banks.
+inline unsigned wavefronts(const sim::Access& access, unsigned bytes, bool is_load) {
+  if (bytes <= 4 && access.spread <= 124) return 1;
+  return wavefronts(access.addresses, access.lanes, bytes, is_load);
+}
+
+/// The same as for its addresses, with a short cut for an access that has no gaps.
+inline Footprint footprint(const sim::Access& access) {
+  if (!access.is_one_run && access.spread != 0) return footprint(access.addresses);
+  const auto pieces = [first = access.addresses[0], &access](std::uint64_t bytes) {
+    return static_cast<unsigned>((first + access.spread) / bytes - first / bytes + 1);
+  };
+  return {pieces(32), pieces(128)};
+}
 
 }  // namespace warpwise::analysis

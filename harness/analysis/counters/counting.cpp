@@ -12,10 +12,18 @@ namespace {
 // Makes the lanes that take no part repeat the address of one that does.
 void fill_idle_lanes(sim::Access& access) {
   const std::uint64_t address = access.addresses[sim::first_lane(access.lanes)];
+  access.is_one_run = false;
+  access.spread = sim::kUnknownSpread;
   sim::for_lanes(~access.lanes, [&](unsigned lane) { access.addresses[lane] = address; });
 }
 
 }  // namespace
+
+sim::Need Counting::need_for(const sim::Op& /*op*/, std::uint32_t pc) const {
+  const MachineCost& cost = costs_[pc];
+  const bool counts = cost.instructions != 0 || cost.multiplies != 0 || cost.affects_overlap;
+  return counts ? sim::Need::kAlways : sim::Need::kNever;
+}
 
 void Counting::on_block(sim::Block& block) {
   ops_ = block.launch().program.ops.data();
@@ -29,6 +37,7 @@ void Counting::on_instruction(const sim::Event& event) {
   const Rewrite& rewrite = cost.rewrite;
   overlap_.follow(event, cost, tallies_);
   if (cost.instructions == 0) return;
+  executions_[event.pc] += weight_;
   if (rewrite.ends_iteration) {
     ++iteration_;
     if (event.executed == 0) end_loop();
@@ -120,14 +129,14 @@ void Counting::count_access(const sim::Access& access, unsigned bytes, std::uint
   if (access.space == ptx::Space::kShared && access.kind != Kind::kAtomic) {
     tally[is_load ? kSharedLoadRequests : kSharedStoreRequests] += times;
     tally[is_load ? kSharedLoadWavefronts : kSharedStoreWavefronts] +=
-        times * wavefronts(access.addresses, access.lanes, bytes, is_load);
+        times * wavefronts(access, bytes, is_load);
   }
   if (access.space != ptx::Space::kGlobal) return;
   if (access.kind == Kind::kAtomic) {
     tally[kGlobalAtomics] += times * sim::count_lanes(access.lanes);
     return;
   }
-  const Footprint touched = footprint(access.addresses);
+  const Footprint touched = footprint(access);
   tally[is_load ? kGlobalLoadRequests : kGlobalStoreRequests] += times;
   tally[is_load ? kGlobalLoadSectors : kGlobalStoreSectors] += times * touched.sectors;
   tally[kGlobalLines] += times * touched.lines;

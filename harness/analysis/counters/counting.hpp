@@ -17,8 +17,9 @@ class Counting final : public sim::Observer {
  public:
   /// `costs` has an entry for each Op, and must outlive this.
   explicit Counting(const std::vector<MachineCost>& costs)
-      : costs_(costs), tallies_(costs.size()) {}
+      : costs_(costs), tallies_(costs.size()), executions_(costs.size()) {}
 
+  [[nodiscard]] sim::Need need_for(const sim::Op& op, std::uint32_t pc) const override;
   void on_block(sim::Block& block) override;
   void on_instruction(const sim::Event& event) override;
   void on_transfer(const sim::Transfer& transfer) override;
@@ -26,6 +27,8 @@ class Counting final : public sim::Observer {
 
   /// One for each Op.
   [[nodiscard]] const std::vector<Tally>& tallies() const { return tallies_; }
+  /// How often warps have got to each Op that is an instruction on a card.
+  [[nodiscard]] const std::vector<std::uint64_t>& executions() const { return executions_; }
 
  private:
   void count_access(const sim::Access& access, unsigned bytes, std::uint32_t pc);
@@ -35,6 +38,7 @@ class Counting final : public sim::Observer {
 
   const std::vector<MachineCost>& costs_;
   std::vector<Tally> tallies_;
+  std::vector<std::uint64_t> executions_;
   const sim::Op* ops_ = nullptr;
   Overlap overlap_;
   std::uint64_t weight_ = 1;

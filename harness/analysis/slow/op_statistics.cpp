@@ -19,12 +19,11 @@ constexpr std::uint64_t kAtomicQueues = 65521;  // a prime, so that no usual str
 
 void OpStatistics::merge(const OpStatistics& other) {
   for (const auto count :
-       {&OpStatistics::executions, &OpStatistics::idle_lanes, &OpStatistics::splits,
-        &OpStatistics::striped_splits, &OpStatistics::early_exits, &OpStatistics::lanes,
-        &OpStatistics::least_sectors, &OpStatistics::least_wavefronts,
-        &OpStatistics::local_requests, &OpStatistics::repeated_stores,
-        &OpStatistics::redundant_lanes, &OpStatistics::redundant_in_grid,
-        &OpStatistics::colliding_lanes}) {
+       {&OpStatistics::idle_lanes, &OpStatistics::splits, &OpStatistics::striped_splits,
+        &OpStatistics::early_exits, &OpStatistics::lanes, &OpStatistics::least_sectors,
+        &OpStatistics::least_wavefronts, &OpStatistics::local_requests,
+        &OpStatistics::repeated_stores, &OpStatistics::redundant_lanes,
+        &OpStatistics::redundant_in_grid, &OpStatistics::colliding_lanes}) {
     this->*count += other.*count;
   }
   for (const auto& [word, queue] : other.atomics_at) {
@@ -38,6 +37,10 @@ void OpStatistics::merge(const OpStatistics& other) {
   example = other.example;
   example_block = other.example_block;
   example_cost = other.example_cost;
+}
+
+sim::Need StatisticsCollector::need_for(const sim::Op& op, std::uint32_t /*pc*/) const {
+  return op.flow == sim::Flow::kNext ? sim::Need::kIfItAccesses : sim::Need::kAlways;
 }
 
 void StatisticsCollector::on_block(sim::Block& block) {
@@ -56,7 +59,6 @@ void StatisticsCollector::on_instruction(const sim::Event& event) {
   const std::uint64_t instructions = weight_ * costs_[event.pc].instructions;
   if (instructions == 0) return;
   OpStatistics& stats = statistics_[event.pc];
-  stats.executions += weight_;
   if (event.active != sim::kAllLanes) {
     const WarpState& warp = warps_[event.warp.index()];
     const sim::Mask alive = event.warp.alive();
@@ -119,7 +121,8 @@ void StatisticsCollector::note_store(const sim::Event& event, const sim::Access&
 }
 
 void StatisticsCollector::note_atomic(const sim::Access& access, OpStatistics& stats) const {
-  const unsigned distinct = distinct_addresses(access.addresses, access.lanes);
+  const unsigned distinct =
+      access.spread == 0 ? 1 : distinct_addresses(access.addresses, access.lanes);
   stats.colliding_lanes += weight_ * (sim::count_lanes(access.lanes) - distinct);
   if (access.space != Space::kGlobal) return;
   sim::for_lanes(access.lanes, [&](unsigned lane) {

@@ -58,14 +58,15 @@ class StatisticsCollector final : public sim::Observer {
   explicit StatisticsCollector(const std::vector<MachineCost>& costs)
       : costs_(costs), statistics_(costs.size()) {}
 
+  [[nodiscard]] sim::Need need_for(const sim::Op& op, std::uint32_t pc) const override;
   void on_block(sim::Block& block) override;
   void on_instruction(const sim::Event& event) override;
   void on_barrier(std::span<const sim::Arrival> arrivals) override;
 
   /// Notes that one lane of Op `pc` stored what another thread stores too.
-  void note_redundant_store(std::uint32_t pc, bool is_in_another_block) {
-    statistics_[pc].redundant_lanes += weight_;
-    if (is_in_another_block) statistics_[pc].redundant_in_grid += weight_;
+  void note_redundant_store(std::uint32_t pc, bool is_in_another_block, unsigned lanes = 1) {
+    statistics_[pc].redundant_lanes += weight_ * lanes;
+    if (is_in_another_block) statistics_[pc].redundant_in_grid += weight_ * lanes;
   }
   /// One for each Op.
   [[nodiscard]] const std::vector<OpStatistics>& statistics() const { return statistics_; }

@@ -41,7 +41,7 @@ std::vector<StallFollower::Step> StallFollower::steps_of(const sim::Program& pro
 }
 
 bool StallFollower::compute(const sim::Event& event) {
-  if (steps_.empty() || !steps_[event.pc].kept_as.is_half()) return false;
+  if (!may_tag(event.pc)) return false;
   give(event, event.executed, [&](unsigned lane) {
     const StallTag low = after_sum(event, lane, 0);
     return steps_[event.pc].type.is_pair ? low.or_else(after_sum(event, lane, 16)) : low;

@@ -45,6 +45,9 @@ class StallFollower final : public TagFollower<StallTag> {
       : TagFollower(global), steps_(steps), flow_(flow) {}
 
  private:
+  [[nodiscard]] bool may_tag(std::uint32_t pc) const override {
+    return !steps_.empty() && steps_[pc].kept_as.is_half();
+  }
   bool compute(const sim::Event& event) override;
   StallTag add_atomically(const sim::Event& event, unsigned lane, unsigned element,
                           const StallTag& old) override;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "sim/formats.hpp"
+#include "sim/lane_tests.hpp"
 
 namespace warpwise::analysis {
 namespace {
@@ -20,12 +21,9 @@ NanTag retyped(NanTag tag, ptx::Type type) {
 
 // The lanes of `slot` that hold a NaN or an infinity. The loops vectorise.
 sim::Mask non_finite_lanes(const sim::Registers& registers, sim::Slot slot, ptx::Type type) {
-  const std::uint64_t exponent = sim::Format::of(type).infinity();
+  const std::uint64_t exponent = type == ptx::kF32 ? 0x7F800000 : sim::Format::of(type).infinity();
   const auto lanes_with = [](const auto* row, auto bits) {
-    sim::Mask lanes = 0;
-    for (unsigned lane = 0; lane < sim::kLanes; ++lane)
-      lanes |= sim::kLaneBit[lane] & (0 - sim::Mask{(row[lane] & bits) == bits});
-    return lanes;
+    return sim::lanes_where([&](unsigned lane) { return (row[lane] & bits) == bits; });
   };
   if (slot.width == sim::Slot::Width::k64)
     return lanes_with(registers.row<std::uint64_t>(slot), exponent);

@@ -69,6 +69,9 @@ class NanFollower final : public TagFollower<NanTag> {
   };
   using Operands = std::array<Operand, 3>;
 
+  [[nodiscard]] bool may_tag(std::uint32_t pc) const override {
+    return steps_[pc].result.is_float();
+  }
   bool compute(const sim::Event& event) override;
   NanTag add_atomically(const sim::Event& event, unsigned lane, unsigned element,
                         const NanTag& old) override;

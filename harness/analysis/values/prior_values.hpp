@@ -22,6 +22,11 @@ class PriorValues {
           rows_[number_of(source)] = row_count_++;
       }
     }
+    for (const sim::Op& op : program.ops) {
+      bool writes_one = false;
+      op.each_result([&](sim::Slot slot) { writes_one |= rows_[number_of(slot)] != kNoRow; });
+      is_kept_.push_back(writes_one ? 1 : 0);
+    }
     copies_.resize(block.warps().size() * row_count_);
   }
 
@@ -32,6 +37,9 @@ class PriorValues {
     if (!is_register(slot) || !event.op.writes(slot)) return event.warp.registers().get(slot, lane);
     return copies_[event.warp.index() * row_count_ + rows_[number_of(slot)]][lane];
   }
+
+  /// Whether keep() has anything to do for the Op at `pc`.
+  [[nodiscard]] bool keeps(std::uint32_t pc) const { return is_kept_[pc] != 0; }
 
   /// Takes in what `op` has written.
   void keep(const sim::Op& op, const sim::Warp& warp) {
@@ -51,7 +59,8 @@ class PriorValues {
  private:
   static constexpr std::size_t kNoRow = ~std::size_t{0};
 
-  std::vector<std::size_t> rows_;  // for each register
+  std::vector<std::size_t> rows_;      // for each register
+  std::vector<std::uint8_t> is_kept_;  // for each Op
   std::size_t row_count_ = 0;
   std::vector<sim::PerLane<std::uint64_t>> copies_;  // each warp's rows
 };

@@ -26,6 +26,12 @@ class TagFollower : public sim::Observer {
   /// `global` is shared by all observers and launches.
   explicit TagFollower(TagMemory<Tag>& global) : global_(global) {}
 
+  /// Until some register has a tag, moves are of no interest.
+  [[nodiscard]] sim::Need need_for(const sim::Op& op, std::uint32_t pc) const override {
+    const bool calls = op.flow == sim::Flow::kCall || op.flow == sim::Flow::kReturn;
+    return calls || prior_.keeps(pc) || may_tag(pc) ? sim::Need::kAlways : sim::Need::kIfItAccesses;
+  }
+
   /// Drops the tags of registers, and of shared and local memory.
   void on_block(sim::Block& block) override {
     block_ = &block;
@@ -45,16 +51,9 @@ class TagFollower : public sim::Observer {
   /// Moves tags as the instruction has moved values.
   void on_instruction(const sim::Event& event) override {
     const sim::Op& op = event.op;
-    if (event.executed == 0) return;
-    if (op.flow == sim::Flow::kCall || op.flow == sim::Flow::kReturn) return follow_call(event);
-    if (op.flow == sim::Flow::kWarpSync && op.is("shfl")) return;  // it has not run yet
-    for (const sim::Access& access : event.accesses) follow_access(event, access);
-    if (event.accesses.empty() && !compute(event)) {
-      const bool moves = moves_[event.pc] && has_tags(event.warp);
-      give(event, moves ? tagged_sources(event) : 0,
-           [&](unsigned lane) { return moved_tag(event, lane); });
-    }
-    prior_.keep(op, event.warp);
+    const bool is_idle = !has_tags(event.warp) && !prior_.keeps(event.pc);
+    if (is_idle && op.loads && !op.stores && is_memory_untagged()) return;
+    if (event.executed != 0) follow(event);
   }
 
   /// The same for a shuffle.
@@ -71,6 +70,8 @@ class TagFollower : public sim::Observer {
   }
 
  protected:
+  /// Whether compute() may tag a result of the Op at `pc` when none of its sources has a tag.
+  [[nodiscard]] virtual bool may_tag(std::uint32_t pc) const = 0;
   /// Tags the results of an Op that uses no memory, with give(). False leaves it to this class.
   virtual bool compute(const sim::Event& event) = 0;
   /// The tag of what an atomic addition leaves in memory, for one lane and one element.
@@ -106,6 +107,7 @@ class TagFollower : public sim::Observer {
   template <typename Make>
   void give(const sim::Event& event, sim::Mask lanes, Make make) {
     lanes &= event.executed;
+    if (lanes == 0 && !has_tags(event.warp)) return;
     sim::for_lanes(lanes, [&](unsigned lane) {
       const Tag tag = make(lane);
       event.op.each_result([&](sim::Slot slot) { set_tag(event.warp, slot, lane, tag); });
@@ -123,6 +125,22 @@ class TagFollower : public sim::Observer {
     CallCopies calls;
   };
 
+  [[nodiscard]] bool is_memory_untagged() const {
+    return global_.is_empty() && shared_.is_empty() && local_.is_empty();
+  }
+
+  [[gnu::noinline]] void follow(const sim::Event& event) {
+    const sim::Op& op = event.op;
+    if (op.flow == sim::Flow::kCall || op.flow == sim::Flow::kReturn) return follow_call(event);
+    if (op.flow == sim::Flow::kWarpSync && op.is("shfl")) return;  // it has not run yet
+    for (const sim::Access& access : event.accesses) follow_access(event, access);
+    if (event.accesses.empty() && !compute(event) && has_tags(event.warp)) {
+      give(event, moves_[event.pc] ? tagged_sources(event) : 0,
+           [&](unsigned lane) { return moved_tag(event, lane); });
+    }
+    if (prior_.keeps(event.pc)) prior_.keep(op, event.warp);
+  }
+
   void untag(const sim::Warp& warp, sim::Slot slot, sim::Mask lanes) {
     if (has_tags(warp)) warps_[warp.index()].rows[number_of(slot)].lanes &= ~lanes;
   }
@@ -130,6 +148,7 @@ class TagFollower : public sim::Observer {
   void set_tag(const sim::Warp& warp, sim::Slot slot, unsigned lane, const Tag& tag) {
     if (!slot) return;
     if (!tag) return untag(warp, slot, sim::kLaneBit[lane]);
+    warp.watch_closely();
     std::vector<Row>& rows = warps_[warp.index()].rows;
     rows.resize(count_registers(block_->launch().program));
     Row& row = rows[number_of(slot)];

@@ -63,6 +63,13 @@ std::string describe_absence(const sim::Op& op, const sim::Warp& warp, Mask read
 
 }  // namespace
 
+sim::Need UninitializedReadCheck::need_for(const sim::Op& op, std::uint32_t pc) const {
+  // Until something is tainted, there are no values to follow.
+  const bool may_taint = unset_.uses[pc] != UnsetRegisters::Use::kNone ||
+                         op.flow == sim::Flow::kCall || op.flow == sim::Flow::kReturn;
+  return may_taint ? sim::Need::kAlways : sim::Need::kIfItAccesses;
+}
+
 void UninitializedReadCheck::on_block(sim::Block& block) {
   block_ = &block;
   if (!shared_)
@@ -112,6 +119,7 @@ void UninitializedReadCheck::set_taint(WarpState& warp, sim::Slot slot, const Ta
                                        Mask lanes) const {
   if (!slot || (!warp.has_taint && taint.lanes == 0)) return;
   warp.has_taint = true;
+  block_->warps()[static_cast<std::size_t>(&warp - warps_.data())].watch_closely();
   warp.slots.resize(
       static_cast<std::size_t>(block_->launch().program.register_bytes / sim::kSlotBytes));
   Taint& stored = warp.slots[static_cast<std::size_t>(slot.offset / sim::kSlotBytes)];
@@ -253,7 +261,7 @@ void UninitializedReadCheck::follow_access(const sim::Event& event, WarpState& w
             sim::has_lane(taint.lanes, lane) ? taint.origin + 1 : 0;
       }
     });
-    if (access.space != ptx::Space::kShared) continue;
+    if (access.space != ptx::Space::kShared || (marked_words_ == 0 && taint.lanes == 0)) continue;
     sim::for_lanes(access.lanes, [&](unsigned lane) {
       // A part of a word counts for all of it, and so can only ever clear it.
       const std::uint32_t state =

@@ -20,6 +20,7 @@ class UninitializedReadCheck final : public sim::Observer {
   /// `unset` must outlive this.
   explicit UninitializedReadCheck(const UnsetRegisters& unset) : unset_(unset) {}
 
+  [[nodiscard]] sim::Need need_for(const sim::Op& op, std::uint32_t pc) const override;
   void on_block(sim::Block& block) override;
   void on_instruction(const sim::Event& event) override;
   void on_shuffle(const sim::Op& op, const sim::Warp& warp, sim::Mask lanes,

@@ -52,6 +52,10 @@ std::vector<ptx::SourceLine> reads_of_skipped_stores(const sim::Op& way_out, con
 
 }  // namespace
 
+sim::Need BarrierCheck::need_for(const sim::Op& op, std::uint32_t /*pc*/) const {
+  return op.flow == sim::Flow::kBranch ? sim::Need::kAlways : sim::Need::kNever;
+}
+
 void BarrierCheck::on_block(sim::Block& block) {
   block_ = &block;
   ways_.assign(block.launch().program.ops.size(), 0);

@@ -11,6 +11,7 @@ namespace warpwise::analysis {
 /// Checks that a whole block meets at one `__syncthreads()`.
 class BarrierCheck final : public sim::Observer {
  public:
+  [[nodiscard]] sim::Need need_for(const sim::Op& op, std::uint32_t pc) const override;
   void on_block(sim::Block& block) override;
   void on_instruction(const sim::Event& event) override;
   void on_barrier(std::span<const sim::Arrival> arrivals) override;

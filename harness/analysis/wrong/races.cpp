@@ -9,6 +9,7 @@
 #include "sim/block.hpp"
 #include "sim/element_names.hpp"
 #include "sim/grid_barrier.hpp"
+#include "sim/lane_tests.hpp"
 
 namespace warpwise::analysis {
 namespace {
@@ -66,6 +67,12 @@ RaceDetector::RaceDetector(GlobalHistory* global, const ClusterOrder& cluster,
       statistics_(statistics),
       order_(global != nullptr ? global->release_log : own_release_log_) {}
 
+sim::Need RaceDetector::need_for(const sim::Op& op, std::uint32_t /*pc*/) const {
+  const bool orders = op.role == sim::Role::kFence || op.ordering == Ordering::kReleasing ||
+                      CopyGroups<sim::Access>::concerns(op);
+  return orders ? sim::Need::kAlways : sim::Need::kIfItAccesses;
+}
+
 void RaceDetector::on_block(sim::Block& block) {
   block_ = &block;
   if (!shared_) {
@@ -74,8 +81,9 @@ void RaceDetector::on_block(sim::Block& block) {
     settled_ = std::make_unique<sim::Mapping>(words * sizeof(std::uint32_t));
   }
   const sim::Launch& launch = block.launch();
-  const std::uint32_t bytes = launch.program.shared_bytes + launch.dynamic_shared +
-                              1024 * static_cast<std::uint32_t>(launch.program.shared.size());
+  const std::uint32_t bytes =
+      launch.program.shared_bytes + launch.dynamic_shared +
+      sim::kSharedGap * static_cast<std::uint32_t>(launch.program.shared.size());
   // A zone is no smaller than the widest access, so that none lies in two.
   zone_bits_ = std::max(static_cast<int>(std::bit_width(bytes / 64)), 5);
   put_off_.clear();
@@ -135,22 +143,66 @@ void RaceDetector::on_instruction(const sim::Event& event) {
         read_shared_words(event, access, word);
       continue;
     }
-    sim::for_lanes(access.lanes, [&](unsigned lane) {
-      const std::uint64_t start = access.addresses[lane];
-      const unsigned bytes = access.bytes >= 4 ? 0xF : ((1U << access.bytes) - 1) << start % 4;
-      for (std::uint64_t address = start; address < start + access.bytes; address += 4) {
-        WordHistory* word = is_shared ? shared_words() + address / 4
-                                      : global_->find(address, access.kind != Kind::kLoad);
-        if (word != nullptr) use_word(event, access, lane, *word, bytes, address == start);
-      }
-    });
+    use_words(event, access);
     if (op.role == sim::Role::kCopyTo && copies_[event.warp.index()].start(access.lanes, access)) {
       stamp_copy(access, access.lanes, kInFlight);
     }
   }
 }
 
+void RaceDetector::use_words(const sim::Event& event, const sim::Access& access) {
+  const bool is_shared = access.space == ptx::Space::kShared;
+  const bool writes = access.kind != Kind::kLoad;
+  const Time settled = order_.last_barrier();
+  const sim::Mask telling = telling_lanes(access);
+  sim::for_lanes(telling, [&](unsigned lane) {
+    const std::uint64_t start = access.addresses[lane];
+    const unsigned bytes = access.bytes >= 4 ? 0xF : ((1U << access.bytes) - 1) << start % 4;
+    const PastAccess use{order_.stamp(event.warp.index() * kLanes + lane), event.pc & 0xFFFFFFF,
+                         bytes & 0xF};
+    for (std::uint64_t address = start; address < start + access.bytes; address += 4) {
+      WordHistory* word = is_shared ? shared_words() + address / 4 : global_->find(address, writes);
+      if (word == nullptr) continue;
+      // The usual store to a tile is the first use of its word since the last barrier.
+      if (is_shared && writes &&
+          std::max({word->write.stamp.time, word->reads[0].stamp.time,
+                    word->reads[1].stamp.time}) <= settled) {
+        word->write = use;
+        settled_words()[address / 4] = 0;
+      } else {
+        use_word(event, access, lane, *word, bytes, address == start);
+      }
+    }
+  });
+  if (writes && telling != access.lanes)
+    statistics_.note_redundant_store(event.pc, false, sim::count_lanes(access.lanes & ~telling));
+}
+
+// When a whole warp reads one word of global memory, or stores one value there, most lanes can
+// show nothing that the first two have not. The exceptions are those that the word's history names,
+// and the last, which it is about to name.
+sim::Mask RaceDetector::telling_lanes(const sim::Access& access) {
+  constexpr sim::Mask kEnds = 0x80000003;
+  const bool is_load = access.kind == Kind::kLoad;
+  if (access.spread != 0 || access.lanes != sim::kAllLanes || access.bytes > 4 ||
+      access.space != ptx::Space::kGlobal || access.kind == Kind::kAtomic ||
+      !order_.treats_lanes_alike() || (!is_load && (access.unchanged | 1) != sim::kAllLanes))
+    return access.lanes;
+  const WordHistory* word = global_->find(access.addresses[0], !is_load);
+  if (word == nullptr) return access.lanes;
+  sim::Mask lanes = kEnds;
+  for (const PastAccess* past : {&word->write, word->reads.data(), &word->reads[1]})
+    lanes |= sim::kLaneBit[past->stamp.thread % kLanes];
+  return lanes;
+}
+
 RaceDetector::Zones RaceDetector::zones_of(const sim::Access& access) const {
+  // For a narrow access it is quicker to take all the zones that it may reach.
+  if (access.spread >> zone_bits_ <= 1) {
+    const std::uint64_t first = access.addresses[sim::first_lane(access.lanes)];
+    const std::uint64_t more = ((first + access.spread) >> zone_bits_) - (first >> zone_bits_);
+    return std::rotl((Zones{2} << more) - 1, static_cast<int>(first >> zone_bits_ & 63));
+  }
   Zones zones = 0;
   for (const std::uint64_t address : access.addresses)
     zones |= Zones{1} << (address >> zone_bits_ & 63);
@@ -170,12 +222,16 @@ bool RaceDetector::put_off(const sim::Event& event, const sim::Access& access) {
     return false;
   }
   if (put_off_.size() == kMostPutOff) catch_up();
-  PutOffRead& read =
-      put_off_.emplace_back(PutOffRead{&event.warp, event.pc, access.bytes, access.lanes, {}});
-  for (unsigned lane = 0; lane < kLanes; ++lane)
-    read.addresses[lane] = static_cast<std::uint32_t>(access.addresses[lane]);
+  put_off_.emplace_back(event, access);
   put_off_zones_ |= zones;
   return true;
+}
+
+RaceDetector::PutOffRead::PutOffRead(const sim::Event& event, const sim::Access& access)
+    : warp(&event.warp), pc(event.pc), bytes(access.bytes), lanes(access.lanes) {
+#pragma GCC unroll 4
+  for (unsigned lane = 0; lane < kLanes; ++lane)
+    addresses[lane] = static_cast<std::uint32_t>(access.addresses[lane]);
 }
 
 // This must come before the clock moves on.
@@ -236,10 +292,7 @@ void RaceDetector::read_shared_words(const sim::Event& event, const sim::Access&
     if (word.write.stamp.time > order_.last_barrier() || second.time != now) continue;
     settled[words[lane]] =
         first.thread / kLanes != second.thread / kLanes ? for_all : for_this_warp;
-    sim::Mask same = 0;
-    for (unsigned other = 0; other < kLanes; ++other)
-      same |= sim::kLaneBit[other] & (0 - sim::Mask{words[other] == words[lane]});
-    open &= ~same;
+    open &= ~sim::lanes_where([&](unsigned other) { return words[other] == words[lane]; });
   }
 }
 

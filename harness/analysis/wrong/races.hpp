@@ -49,6 +49,7 @@ class RaceDetector final : public sim::Observer {
   /// Threads that store the same value are no race, and are passed on to `statistics`.
   RaceDetector(GlobalHistory* global, const ClusterOrder& cluster, StatisticsCollector& statistics);
 
+  [[nodiscard]] sim::Need need_for(const sim::Op& op, std::uint32_t pc) const override;
   void on_block(sim::Block& block) override;
   void on_instruction(const sim::Event& event) override;
   void on_barrier(std::span<const sim::Arrival> arrivals) override;
@@ -61,6 +62,8 @@ class RaceDetector final : public sim::Observer {
   using Zones = std::uint64_t;  // a bit for each of 64 parts of shared memory
 
   struct PutOffRead {
+    PutOffRead(const sim::Event& event, const sim::Access& access);
+
     const sim::Warp* warp;
     std::uint32_t pc;
     unsigned bytes;
@@ -80,6 +83,8 @@ class RaceDetector final : public sim::Observer {
   void catch_up();
   void stamp_copy(const sim::Access& copy, sim::Mask lanes, Time time);
   void read_shared_words(const sim::Event& event, const sim::Access& access, unsigned nth);
+  [[nodiscard]] sim::Mask telling_lanes(const sim::Access& access);
+  void use_words(const sim::Event& event, const sim::Access& access);
   void use_word(const sim::Event& event, const sim::Access& access, unsigned lane,
                 WordHistory& word, unsigned bytes, bool is_first_word);
   bool needs_order(const sim::Op& op, const sim::Op& other, const Stamp& earlier,

@@ -88,6 +88,10 @@ class SyncOrder {
   }
   /// Every access of this block up to this time is before all of its threads' next ones.
   [[nodiscard]] Time last_barrier() const { return last_barrier_; }
+  /// Whether the order is the same for all lanes of a warp, but that each follows its own accesses.
+  [[nodiscard]] bool treats_lanes_alike() const {
+    return last_partial_sync_ == 0 && acquired_ == 0 && !has_given_notice();
+  }
   /// Whether `earlier` is certain to come before what `thread` does now.
   [[nodiscard]] bool is_before(const Stamp& earlier, unsigned thread) const;
   /// Whether it would be, if every fence held for the whole device.

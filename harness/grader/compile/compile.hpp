@@ -66,8 +66,9 @@ struct CompileOptions {
 /// the arrays' declared extents, and what ptxas said.
 inline constexpr std::array kSimulatorFiles = {".device-code", ".cubin", ".extents", ".resources"};
 
-/// For a compiler's environment. It takes much memory in small pieces, and is about a tenth quicker
-/// if malloc gets that from the kernel in large pages. An older C library ignores this.
+/// For the environment of a compiler or the simulator. They take much memory in small pieces, and
+/// are about a tenth quicker if malloc gets that from the kernel in large pages. An older C library
+/// ignores this.
 inline constexpr const char* kLargePages =
     "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=33554432";
 

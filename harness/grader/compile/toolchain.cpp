@@ -64,6 +64,7 @@ Command Toolchain::confined(Command command, const Reach& reach) const {
 // folders. `class grade` gives each check one of its own.
 Command Toolchain::runner_command(const Path& runner) const {
   Command command{.arguments = {runner, to_json_text(card)}, .with_channel = true};
+  if (runner == sim_runner) command.environment = {kLargePages};
   if (runner == gpu_runner && !cuda_libraries.empty()) {
     const char* others = std::getenv("LD_LIBRARY_PATH");
     command.environment = {"LD_LIBRARY_PATH=" + cuda_libraries.string() +

@@ -2,6 +2,7 @@
 // the bytes may not have arrived until they are waited for is the observers' business.
 #include "sim/addressing.hpp"
 #include "sim/instructions/table.hpp"
+#include "sim/lane_tests.hpp"
 #include "sim/mbarrier.hpp"
 #include "sim/program_builder.hpp"
 
@@ -12,6 +13,10 @@ namespace {
 void fetch(const Op& op, Warp& warp, Mask mask) {
   Registers& registers = warp.registers();
   const unsigned whole = 4 * op.count;
+  const U32* asked = registers.row<U32>(op.sources[1]);
+  if (lanes_where([&](unsigned lane) { return asked[lane] < whole; }) == 0)
+    return word_load(op.count)(op, warp, mask);
+
   PerLane<std::array<U32, 4>> words{};
   const auto read = [&](const Op& part, Mask lanes, unsigned first_byte) {
     if (lanes == 0) return;
@@ -26,12 +31,8 @@ void fetch(const Op& op, Warp& warp, Mask mask) {
                    : std::memcpy(to, places.pointers[lane], bytes);
     });
   };
-  const PerLane<U64> asked = registers.get_all(op.sources[1]);
   const auto lanes_with = [&](unsigned bytes) {
-    Mask lanes = 0;
-    for (unsigned lane = 0; lane < kLanes; ++lane)
-      lanes |= kLaneBit[lane] & (0 - Mask{static_cast<U32>(asked[lane]) >= bytes});
-    return lanes & mask;
+    return lanes_where([&](unsigned lane) { return asked[lane] >= bytes; }) & mask;
   };
 
   // A lane at the ragged end of an array must not touch a byte more than it asked for.
@@ -52,14 +53,23 @@ void fetch(const Op& op, Warp& warp, Mask mask) {
   for (unsigned i = 0; i < op.count; ++i) registers.set_row(op.results[i], rows[i], mask);
 }
 
+// Gives 0 to the lanes whose predicate holds, and Op::target to the others.
+void none_where(const Op& op, Warp& warp, Mask mask) {
+  Registers& registers = warp.registers();
+  registers.fill_row(op.results[0], op.target, mask);
+  registers.fill_row(op.results[0], U32{0}, mask & registers.predicate(op.sources[0]));
+}
+
 // The fourth operand is a number of bytes, or a predicate that means none.
 Slot bytes_to_read(Decoder& d, U64 size) {
   const std::size_t operands = d.operand_count() - (d.has("L2::cache_hint") ? 1 : 0);
   if (operands == 3) return d.constant(size, ptx::kU32);
   const Slot given = d.raw(d.operand(3), ptx::kU32);
+  require(given.width != Slot::Width::k64);
   if (given.width != Slot::Width::kPredicate) return given;
-  const auto choose = [size](const Values& v) { return v.a != 0 ? 0 : size; };
-  return d.emit_scalar(choose, d.temporary(ptx::kU32), {given}).results[0];
+  Op& op = d.emit(none_where, d.temporary(ptx::kU32), {given});
+  op.target = static_cast<U32>(size);
+  return op.results[0];
 }
 
 void emit_mark(Decoder& d, Role role, U64 groups = 0) {

@@ -2,6 +2,7 @@
 #include "sim/instructions/float_rules.hpp"
 #include "sim/instructions/quick_floats.hpp"
 #include "sim/instructions/table.hpp"
+#include "sim/lane_tests.hpp"
 
 namespace warpwise::sim {
 namespace {
@@ -31,20 +32,19 @@ void compare(const Op& op, Warp& warp, Mask mask) {
   Registers& registers = warp.registers();
   const auto* left = registers.row<Cell<T>>(op.sources[0]);
   const auto* right = registers.row<Cell<T>>(op.sources[1]);
-  const auto wanted = [&](U32 outcome) { return (op.target & outcome) != 0 ? kAllLanes : 0; };
-  // Each ordered outcome is told by how it differs from the unordered one.
-  const Mask unordered = wanted(kUnordered);
-  const Mask less = wanted(kLess) ^ unordered;
-  const Mask equal = wanted(kEqual) ^ unordered;
-  const Mask greater = wanted(kGreater) ^ unordered;
-  Mask lanes = 0;
-  for (unsigned lane = 0; lane < kLanes; ++lane) {
-    const auto a = std::bit_cast<T>(left[lane]);
-    const auto b = std::bit_cast<T>(right[lane]);
-    lanes |= kLaneBit[lane] & ((less & (0 - Mask{a < b})) | (equal & (0 - Mask{a == b})) |
-                               (greater & (0 - Mask{a > b})));
-  }
-  registers.set_predicate(op.results[0], lanes ^ unordered, mask);
+  const auto lanes_with = [&](auto relation) {
+    return lanes_where([&](unsigned lane) {
+      return relation(std::bit_cast<T>(left[lane]), std::bit_cast<T>(right[lane]));
+    });
+  };
+  // Each outcome is told by how it differs from the last, which so needs no test of its own.
+  constexpr U32 kLast = std::is_integral_v<T> ? kGreater : kUnordered;
+  const U32 differing = (op.target & kLast) != 0 ? ~op.target : op.target;
+  Mask lanes = (op.target & kLast) != 0 ? kAllLanes : 0;
+  if ((differing & kLess) != 0) lanes ^= lanes_with(std::less());
+  if ((differing & kEqual) != 0) lanes ^= lanes_with(std::equal_to());
+  if (kLast != kGreater && (differing & kGreater) != 0) lanes ^= lanes_with(std::greater());
+  registers.set_predicate(op.results[0], lanes, mask);
 }
 
 template <typename T>

@@ -2,6 +2,7 @@
 #include "sim/instructions/float_rules.hpp"
 #include "sim/instructions/quick_floats.hpp"
 #include "sim/instructions/table.hpp"
+#include "sim/lane_tests.hpp"
 
 namespace warpwise::sim {
 namespace {
@@ -13,6 +14,7 @@ template <typename To, typename From>
 To cast(From value) {
   return static_cast<To>(value);
 }
+U32 pack_halves(U32 low, U32 high) { return (low & 0xFFFF) | high << 16; }
 U64 plus(U64 a, U64 b) { return a + b; }
 
 void copy_predicate(const Op& op, Warp& warp, Mask mask) {
@@ -64,6 +66,10 @@ void move(Decoder& d) {
                  ? low
                  : low | (extend(v.c, part) | extend(v.d, part) << part.bits) << 2 * part.bits;
     };
+    const auto is_word = [](Slot slot) { return slot.width == Slot::Width::k32; };
+    if (part.bits == 16 && count == 2 && is_word(op.results[0]) && is_word(op.sources[0]) &&
+        is_word(op.sources[1]))
+      op.run = lanewise<pack_halves>;
   }
   d.emit(op);
 }
@@ -124,8 +130,20 @@ float from_half(U32 bits) { return quick::one_nan(widen_half(bits)); }
 U32 to_bfloat(U32 bits) { return static_cast<U32>(nearest_bfloat(bits)); }
 U32 to_bfloat_flushing(float x) { return to_bfloat(std::bit_cast<U32>(quick::flushed(x))); }
 
+U32 to_bfloat_pair(U32 high, U32 low) { return to_bfloat(high) << 16 | to_bfloat(low); }
+
+// Between FP32 and FP64, only a NaN needs the rules of Op::scalar.
+template <typename To, typename From>
+void change_precision(const Op& op, Warp& warp, Mask mask) {
+  const auto* bits = warp.registers().row<Cell<From>>(op.sources[0]);
+  const auto is_nan = [&](unsigned lane) { return std::isnan(std::bit_cast<From>(bits[lane])); };
+  ((lanes_where(is_nan) & mask) != 0 ? run_scalar : lanewise<cast<To, From>>)(op, warp, mask);
+}
+
 // The commonest conversions go a warp at a time. Null for the others.
 Op::Run whole_warp_conversion(Type to, Type from, const FloatRules& rules) {
+  if (to.is_pair && to.kind == Type::Kind::kBfloat && from == ptx::kF32 && rules.is_plain())
+    return lanewise<to_bfloat_pair>;
   if (to.is_pair || !(rules.is_plain() || rules.only_flushes())) return nullptr;
   if (to == ptx::kF32 && from.kind == Type::Kind::kBfloat)
     return rules.flushes ? lanewise<from_bfloat_flushing> : lanewise<from_bfloat>;
@@ -213,14 +231,18 @@ void convert(Decoder& d) {
   const Slot a = d.raw(d.operand(1), from);
   const bool to_whole = d.has("rni") || d.has("rzi") || d.has("rmi") || d.has("rpi");
   const FloatRules rules = FloatRules::take(d);
+  const Slot b = to.is_pair ? d.raw(d.operand(2), from) : Slot{};
   if (const Op::Run run = whole_warp_conversion(to, from, rules);
       run != nullptr && !to_whole && d.is_used_up() && a.width == Slot::Width::k32 &&
-      result.width == Slot::Width::k32) {
-    d.emit(run, result, {a});
+      b.width != Slot::Width::k64 && result.width == Slot::Width::k32) {
+    d.emit(run, result, {a, b});
     return;
   }
-  d.emit_scalar(conversion(d, to, from, rules, to_whole), result,
-                {a, to.is_pair ? d.raw(d.operand(2), from) : Slot{}});
+  const bool is_plain = rules.is_plain() && !to_whole && d.is_used_up() &&
+                        a.width == width_of(from) && result.width == width_of(to);
+  Op& op = d.emit_scalar(conversion(d, to, from, rules, to_whole), result, {a, b});
+  if (is_plain && from == ptx::kF32 && to == ptx::kF64) op.run = change_precision<double, float>;
+  if (is_plain && from == ptx::kF64 && to == ptx::kF32) op.run = change_precision<float, double>;
 }
 
 U64 window_of(Space space) {

@@ -1,5 +1,6 @@
 // Integer arithmetic. Short sources arrive extended, so 16-bit forms use the 32-bit code.
 #include <algorithm>
+#include <limits>
 
 #include "sim/instructions/table.hpp"
 #include "sim/program_builder.hpp"
@@ -48,6 +49,24 @@ template <typename T>
 T remainder(T a, T b) {
   if (b == 0) return static_cast<T>(-1);
   return std::is_signed_v<T> && b == static_cast<T>(-1) ? 0 : a % b;
+}
+
+// The same for 32 bits, with no branch. The host has no vector instruction to divide integers. But
+// a double holds these exactly, and never rounds their quotient up to the next whole number.
+template <typename T>
+T word_quotient(T a, T b) {
+  const T is_zero = b == 0;
+  // The one quotient that does not fit, 2^31, wraps round.
+  const T overflows = std::is_signed_v<T> & (a == std::numeric_limits<T>::min()) & (b == T(-1));
+  const double exact = static_cast<double>(a) / static_cast<double>(b + is_zero + 2 * overflows);
+  return static_cast<T>(exact) | (0 - is_zero);
+}
+
+template <typename T>
+T word_remainder(T a, T b) {
+  const U32 rest =
+      static_cast<U32>(a) - static_cast<U32>(word_quotient(a, b)) * static_cast<U32>(b);
+  return static_cast<T>(rest | (0 - U32{b == 0}));
 }
 
 // Calls `combine(a, b)` on the extended values of each `part` of two words, and packs the results.
@@ -240,12 +259,12 @@ Family integer_family() {
       {"dp2a", dot_product},
       {"div",
        [](Decoder& d) {
-         emit_by_sign(d, {lanewise<quotient<U32>>, lanewise<quotient<S32>>, lanewise<quotient<U64>>,
-                          lanewise<quotient<S64>>});
+         emit_by_sign(d, {lanewise<word_quotient<U32>>, lanewise<word_quotient<S32>>,
+                          lanewise<quotient<U64>>, lanewise<quotient<S64>>});
        }},
       {"rem",
        [](Decoder& d) {
-         emit_by_sign(d, {lanewise<remainder<U32>>, lanewise<remainder<S32>>,
+         emit_by_sign(d, {lanewise<word_remainder<U32>>, lanewise<word_remainder<S32>>,
                           lanewise<remainder<U64>>, lanewise<remainder<S64>>});
        }},
       {"min",

@@ -4,9 +4,9 @@ namespace warpwise::sim {
 
 Decode find_decoder(const ptx::Instruction& instruction) {
   static const std::vector<Family> any_type = {
-      bits_family(),     compare_family(),    convert_family(), memory_family(), control_family(),
-      warp_family(),     async_copy_family(), matrix_family(),  wmma_family(),   wgmma_family(),
-      mbarrier_family(), cluster_family(),    clock_family(),   texture_family()};
+      bits_family(),     compare_family(),    convert_family(), memory_family(),  control_family(),
+      warp_family(),     async_copy_family(), matrix_family(),  wmma_family(),    wgmma_family(),
+      mbarrier_family(), cluster_family(),    clock_family(),   texture_family(), atomic_family()};
   static const Family integers = integer_family();
   static const Family floats = float_family();
 

@@ -21,7 +21,8 @@ Family bits_family();        ///< Logic, shifts and bit fields.
 Family float_family();       ///< Floating-point arithmetic, of every width.
 Family compare_family();     ///< Comparing and choosing.
 Family convert_family();     ///< Conversions and moves.
-Family memory_family();      ///< Loads, stores, atomics and fences.
+Family memory_family();      ///< Loads, stores and fences.
+Family atomic_family();      ///< Atomics.
 Family async_copy_family();  ///< `cp.async`, with its groups and waits.
 Family control_family();     ///< Branches, calls and barriers.
 Family warp_family();        ///< Shuffles, votes and their kin.
@@ -54,6 +55,8 @@ void run_scalar(const Op& op, Warp& warp, Mask mask);
 inline void run_nothing(const Op& /*op*/, Warp& /*warp*/, Mask /*mask*/) {}
 /// Loads the results.
 void run_load(const Op& op, Warp& warp, Mask mask);
+/// The same for 1, 2 or 4 whole words into 32-bit registers, which is quicker.
+Op::Run word_load(unsigned count);
 /// Stores the sources that follow the address.
 void run_store(const Op& op, Warp& warp, Mask mask);
 /// The same for 1, 2 or 4 whole words from 32-bit registers, which is quicker.
