@@ -24,7 +24,7 @@ warpwise_tests(course SOURCES course/course_test.cpp course/practice_test.cpp co
   USES warpwise_course)
 warpwise_tests(problems SOURCES problems/compare_test.cpp problems/problem_test.cpp
   problems/values_test.cpp USES warpwise_grader)
-warpwise_tests(runner SOURCES runner/host_arrays_test.cpp runner/peaks_test.cpp
+warpwise_tests(runner SOURCES runner/filled_arrays_test.cpp runner/peaks_test.cpp
   USES warpwise_runner warpwise_grader)
 warpwise_tests(grader SOURCES grader/compile/compile_test.cpp grader/doctor_test.cpp grader/judge/slips_test.cpp
     grader/compile/machine_fault_test.cpp grader/judge/own_problem_test.cpp

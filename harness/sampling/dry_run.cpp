@@ -16,32 +16,26 @@ class DryRunObserver final : public GlobalAccessObserver {
                  std::atomic<bool>& overlaps)
       : GlobalAccessObserver(uses, false), parts_(parts), overlaps_(overlaps) {}
 
-  // A thread's tile is stored an element at a time. So scattered stores are joined in their lines
-  // first, and most lines are then passed on whole.
+  // A tile is stored an element at a time, so scattered stores are joined before they are passed
+  // on. Mostly each lane's store comes straight after the same lane's last one.
   void on_instruction(const sim::Event& event) override {
     const sim::Access* store = event.accesses.size() == 1 ? event.accesses.data() : nullptr;
     if (store == nullptr || store->kind != sim::Access::Kind::kStore || store->is_one_run ||
-        store->space != ptx::Space::kGlobal || store->bytes < 2)
+        store->spread == 0 || store->space != ptx::Space::kGlobal || store->bytes < 2)
       return GlobalAccessObserver::on_instruction(event);
-    const std::uint64_t element = (1ULL << store->bytes / 2) - 1;
-    std::uint64_t last = 0;
-    sim::for_lanes(store->lanes, [&](unsigned lane) {
-      const std::uint64_t address = store->addresses[lane];
-      if (std::exchange(last, address) == address) return;
-      const std::uint64_t number = address / kLineBytes;
-      const std::uint64_t pairs = element << address % kLineBytes / 2;
-      Line& line = lines_[(number * 0x9E3779B97F4A7C15 >> 32) % lines_.size()];
-      if (line.pairs == 0) {
-        open_lines_.push_back(&line);
-      } else if (line.number != number || (line.pairs & pairs) != 0) {
-        flush(line);
-      }
-      line = {number, line.pairs | pairs};
-    });
+    std::uint64_t gaps = store->lanes ^ strip_.lanes;
+    for (unsigned lane = 0; lane < sim::kLanes; ++lane)
+      gaps |= store->addresses[lane] ^ (strip_.starts[lane] + strip_.bytes);
+    if (gaps != 0) {
+      end_strip();
+      strip_ = {store->addresses, store->lanes, 0};
+    }
+    strip_.bytes += store->bytes;
   }
 
   // Neighbours in `parts` belong to other threads of the host, so each is written only once.
   void on_block_end() override {
+    end_strip();
     for (Line* line : open_lines_) flush(*line);
     open_lines_.clear();
     if (part_.bytes > 0) parts_[cluster().number()] = std::exchange(part_, {});
@@ -54,6 +48,33 @@ class DryRunObserver final : public GlobalAccessObserver {
     std::uint64_t number = 0;
     std::uint64_t pairs = 0;  // a bit for each two bytes that have been stored
   };
+
+  // So many bytes that each lane has stored.
+  struct Strip {
+    sim::PerLane<std::uint64_t> starts{};
+    sim::Mask lanes = 0;
+    std::uint64_t bytes = 0;
+  };
+
+  // Short runs are joined in their lines, and most lines are then passed on whole.
+  void end_strip() {
+    std::uint64_t last = 0;
+    sim::for_lanes(std::exchange(strip_.lanes, 0), [&](unsigned lane) {
+      const std::uint64_t address = strip_.starts[lane];
+      if (std::exchange(last, address) == address) return;
+      if (address % kLineBytes + strip_.bytes > kLineBytes || strip_.bytes == kLineBytes)
+        return pass_on({address, strip_.bytes}, true);
+      const std::uint64_t number = address / kLineBytes;
+      const std::uint64_t pairs = ((1ULL << strip_.bytes / 2) - 1) << address % kLineBytes / 2;
+      Line& line = lines_[(number * 0x9E3779B97F4A7C15 >> 32) % lines_.size()];
+      if (line.pairs == 0) {
+        open_lines_.push_back(&line);
+      } else if (line.number != number || (line.pairs & pairs) != 0) {
+        flush(line);
+      }
+      line = {number, line.pairs | pairs};
+    });
+  }
 
   void flush(Line& line) {
     while (line.pairs != 0) {
@@ -73,6 +94,7 @@ class DryRunObserver final : public GlobalAccessObserver {
   std::vector<DryRun::Part>& parts_;
   std::atomic<bool>& overlaps_;
   DryRun::Part part_;
+  Strip strip_;
   std::array<Line, 4096> lines_{};
   std::vector<Line*> open_lines_;
 };

@@ -180,7 +180,8 @@ bool has_even_steps(const Base* bases, unsigned step) {
 
 // Finds how far each lane's address is from the first's. Returns all those distances' bits.
 template <typename Base>
-Base find_offsets(const Base* bases, Mask mask, PerLane<std::int32_t>& offsets) {
+[[gnu::always_inline]] inline Base find_offsets(const Base* bases, Mask mask,
+                                                PerLane<std::int32_t>& offsets) {
   const Base first = bases[first_lane(mask)];
   Base bits = 0;
   const auto note = [&](unsigned lane, Base distance) {

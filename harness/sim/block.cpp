@@ -46,6 +46,7 @@ void Block::start(Assignment assignment) {
 }
 
 void Block::find_listeners() {
+  if (observers_.size() > Listeners::kMost) throw std::logic_error("too many observers");
   for (const Op& op : launch_.program.ops) {
     const auto pc = static_cast<std::uint32_t>(listeners_.size());
     Listeners& listeners = listeners_.emplace_back();
@@ -146,9 +147,7 @@ void Block::give_up_waiting() const {
       .stop = Stop::kEndless};
 }
 
-void Block::add_work(std::uint64_t instructions, const Op& op) {
-  total_work_ += instructions;
-  if (work() <= launch_.limits.block) return;
+void Block::give_up_working(const Op& op) const {
   throw Fault{.kind = FindingKind::kWorkLimit,
               .line = op.line,
               .message = fmt::format(

@@ -16,8 +16,9 @@ class Cluster;
 
 /// Which of a block's observers must hear of one Op, a bit for each: see Need.
 struct Listeners {
-  std::uint16_t always = 0;          ///< However it goes.
-  std::uint16_t if_it_accesses = 0;  ///< Those, and more.
+  static constexpr unsigned kMost = 16;  ///< A block has no more observers.
+  std::uint16_t always = 0;              ///< However it goes.
+  std::uint16_t if_it_accesses = 0;      ///< Those, and more.
 };
 
 /// Runs one of a grid's blocks after another.
@@ -79,7 +80,10 @@ class Block {
   /// Tells its observers of a transfer in its shared memory.
   void announce(const Transfer& transfer) const;
   /// Counts instructions. Throws a Fault, at `op`, if the block is over its limit.
-  void add_work(std::uint64_t instructions, const Op& op);
+  void add_work(std::uint64_t instructions, const Op& op) {
+    total_work_ += instructions;
+    if (work() > launch_.limits.block) give_up_working(op);
+  }
   /// The instructions of the present block.
   [[nodiscard]] std::uint64_t work() const { return total_work_ - work_before_; }
   /// The instructions of all blocks so far.
@@ -116,6 +120,7 @@ class Block {
   std::span<Barrier> used_barriers() { return {barriers_.data(), barriers_used_}; }
   void release_if_complete(Barrier& barrier);
   void find_listeners();
+  [[noreturn]] void give_up_working(const Op& op) const;
 
   Cluster& cluster_;
   unsigned rank_;

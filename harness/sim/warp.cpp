@@ -109,15 +109,18 @@ bool Warp::end_waits(bool time_out) {
 
 bool Warp::stop_waiting() { return leave_any_reconvergence() || end_waits(true); }
 
-inline void Warp::notify(unsigned listeners, const Op& op, std::uint32_t pc, Mask active,
-                         Mask executed) {
+void Warp::notify(unsigned listeners, const Op& op, std::uint32_t pc, Mask active, Mask executed) {
   const Event event{op, pc, *this, active, executed, {accesses.data(), access_count}};
-  for (; listeners != 0; listeners &= listeners - 1)
-    observers_[static_cast<unsigned>(std::countr_zero(listeners))]->on_instruction(event);
-  access_count = 0;
+  Observer* const* const observers = observers_.data();
+  // With a call of its own for each observer, the processor can foresee where they go.
+#pragma GCC unroll 16
+  for (unsigned i = 0; i < Listeners::kMost; ++i) {
+    if (listeners >> i == 0) break;
+    if ((listeners >> i & 1) != 0) observers[i]->on_instruction(event);
+  }
 }
 
-void Warp::count_steps(std::uint64_t steps, const Op& op) {
+inline void Warp::count_steps(std::uint64_t steps, const Op& op) {
   clock_steps += steps;
   block_.add_work(steps, op);
 }
@@ -134,10 +137,12 @@ template <bool kIsWatched>
   const auto tell = [&](const Op& op, Mask executed) {
     if constexpr (kIsWatched) {
       const unsigned asked = access_count > 0 ? listeners[pc].if_it_accesses : listeners[pc].always;
-      notify(asked | if_split | listeners_to_all_, op, pc, lanes, executed);
+      const unsigned all = asked | if_split | listeners_to_all_;
+      if (all != 0) notify(all, op, pc, lanes, executed);
     } else if (access_count > 0) {
       notify(everybody(), op, pc, lanes, executed);
     }
+    access_count = 0;
   };
   std::uint64_t steps = 0;
   while (pc != reconvergence_pc) {

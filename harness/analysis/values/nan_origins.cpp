@@ -20,7 +20,8 @@ NanTag retyped(NanTag tag, ptx::Type type) {
 }
 
 // The lanes of `slot` that hold a NaN or an infinity. The loops vectorise.
-sim::Mask non_finite_lanes(const sim::Registers& registers, sim::Slot slot, ptx::Type type) {
+sim::Mask non_finite_lanes(const sim::Registers& registers, const sim::Slot& slot,
+                           const ptx::Type& type) {
   const std::uint64_t exponent = type == ptx::kF32 ? 0x7F800000 : sim::Format::of(type).infinity();
   const auto lanes_with = [](const auto* row, auto bits) {
     return sim::lanes_where([&](unsigned lane) { return (row[lane] & bits) == bits; });
@@ -152,11 +153,13 @@ bool NanFollower::compute(const sim::Event& event) {
     give(event, tag ? sim::kAllLanes : 0, [&](unsigned) { return retyped(tag, ptx::kF32); });
     return true;
   }
-  const ptx::Type type = steps_[event.pc].result;
-  if (!type.is_float()) return false;
-  give(event, non_finite_lanes(event.warp.registers(), op.results[0], type),
-       [&](unsigned lane) { return tag_result(event, lane); });
+  if (!may_tag(event.pc)) return false;
+  give(event, lanes_to_tag(event), [&](unsigned lane) { return tag_result(event, lane); });
   return true;
+}
+
+sim::Mask NanFollower::lanes_to_tag(const sim::Event& event) const {
+  return non_finite_lanes(event.warp.registers(), event.op.results[0], steps_[event.pc].result);
 }
 
 NanTag NanFollower::tag_result(const sim::Event& event, unsigned lane) {

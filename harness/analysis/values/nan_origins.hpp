@@ -62,6 +62,13 @@ class NanFollower final : public TagFollower<NanTag> {
   NanFollower(NanOrigins& origins, const std::vector<Step>& steps)
       : TagFollower(origins.memory), origins_(origins), steps_(steps) {}
 
+  /// Passes quickly over arithmetic whose results are finite.
+  void on_instruction(const sim::Event& event) override {
+    if (is_idle(event) && event.accesses.empty() && may_tag(event.pc) && lanes_to_tag(event) == 0)
+      return;
+    TagFollower::on_instruction(event);
+  }
+
  private:
   struct Operand {
     double value = 1;
@@ -72,6 +79,7 @@ class NanFollower final : public TagFollower<NanTag> {
   [[nodiscard]] bool may_tag(std::uint32_t pc) const override {
     return steps_[pc].result.is_float();
   }
+  [[nodiscard]] sim::Mask lanes_to_tag(const sim::Event& event) const;
   bool compute(const sim::Event& event) override;
   NanTag add_atomically(const sim::Event& event, unsigned lane, unsigned element,
                         const NanTag& old) override;

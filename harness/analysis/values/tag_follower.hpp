@@ -50,9 +50,7 @@ class TagFollower : public sim::Observer {
 
   /// Moves tags as the instruction has moved values.
   void on_instruction(const sim::Event& event) override {
-    const sim::Op& op = event.op;
-    const bool is_idle = !has_tags(event.warp) && !prior_.keeps(event.pc);
-    if (is_idle && op.loads && !op.stores && is_memory_untagged()) return;
+    if (is_idle(event) && event.op.loads && !event.op.stores && is_memory_untagged()) return;
     if (event.executed != 0) follow(event);
   }
 
@@ -91,6 +89,10 @@ class TagFollower : public sim::Observer {
   /// Whether any of a warp's registers may have a tag.
   [[nodiscard]] bool has_tags(const sim::Warp& warp) const {
     return !warps_[warp.index()].rows.empty();
+  }
+  /// Whether an Op that brings no new tag leaves nothing to do.
+  [[nodiscard]] bool is_idle(const sim::Event& event) const {
+    return !has_tags(event.warp) && !prior_.keeps(event.pc);
   }
   /// The lanes of `slot` that have a tag.
   [[nodiscard]] sim::Mask tagged(const sim::Warp& warp, sim::Slot slot) const {

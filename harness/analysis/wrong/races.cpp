@@ -154,20 +154,20 @@ void RaceDetector::use_words(const sim::Event& event, const sim::Access& access)
   const bool is_shared = access.space == ptx::Space::kShared;
   const bool writes = access.kind != Kind::kLoad;
   const Time settled = order_.last_barrier();
+  const PastAccess use{order_.stamp(event.warp.index() * kLanes), event.pc & 0xFFFFFFF, 0xF};
   const sim::Mask telling = telling_lanes(access);
   sim::for_lanes(telling, [&](unsigned lane) {
     const std::uint64_t start = access.addresses[lane];
     const unsigned bytes = access.bytes >= 4 ? 0xF : ((1U << access.bytes) - 1) << start % 4;
-    const PastAccess use{order_.stamp(event.warp.index() * kLanes + lane), event.pc & 0xFFFFFFF,
-                         bytes & 0xF};
     for (std::uint64_t address = start; address < start + access.bytes; address += 4) {
       WordHistory* word = is_shared ? shared_words() + address / 4 : global_->find(address, writes);
       if (word == nullptr) continue;
       // The usual store to a tile is the first use of its word since the last barrier.
-      if (is_shared && writes &&
+      if (is_shared && writes && bytes == 0xF &&
           std::max({word->write.stamp.time, word->reads[0].stamp.time,
                     word->reads[1].stamp.time}) <= settled) {
         word->write = use;
+        word->write.stamp.thread += static_cast<std::uint16_t>(lane);
         settled_words()[address / 4] = 0;
       } else {
         use_word(event, access, lane, *word, bytes, address == start);

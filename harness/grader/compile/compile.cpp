@@ -130,8 +130,6 @@ std::vector<std::string> nvcc_arguments(const Toolchain& tools, const CompileOpt
         arguments.end(),
         // Otherwise a function of a shared object cannot be inlined, and its loops stay scalar.
         {"-x", "c++", "-nodlink", "-Xcompiler=-fno-semantic-interposition",
-         // Several sums side by side keep each addition from waiting for the one before.
-         "-Xcompiler=-funroll-loops,-fvariable-expansion-in-unroller",
          "-Xcompiler=-fassociative-math,-fno-signed-zeros,-fno-trapping-math,-fno-math-errno"});
     for (const std::string& flag : words(options.is_for_every_card ? "" : WARPWISE_VECTOR_FLAGS))
       arguments.push_back("-Xcompiler=" + flag);

@@ -4,6 +4,7 @@
 
 #include "device/card.hpp"
 #include "problems/compare.hpp"
+#include "runner/filled_arrays.hpp"
 
 namespace warpwise::simulated {
 namespace {
@@ -62,15 +63,11 @@ DeviceArrays::~DeviceArrays() {
   }
 }
 
-// With everything inlined, what is the same for each element is worked out once.
-[[gnu::flatten]] std::vector<std::byte> DeviceArrays::tile_for(std::size_t position) const {
+std::vector<std::byte> DeviceArrays::tile_for(std::size_t position) const {
   std::vector<std::byte> tile(kTilePages[position % kTilePages.size()] *
                               static_cast<std::size_t>(::getpagesize()));
   const Filling filling(operands_[position], call_.request.seed);
-  const Elements elements{tile.data(), filling.element};
-  const std::int64_t count = std::ssize(tile) / filling.element.bytes;
-  for (std::int64_t i = 0; i < count; ++i)
-    elements.set(i, filling.is_output ? kUnwrittenBits : filling.drawn(i));
+  fill({tile.data(), filling.element}, filling, std::ssize(tile) / filling.element.bytes);
   return tile;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runner/exercise_library.hpp"
+#include "runner/filled_arrays.hpp"
 #include "runner/host_arrays.hpp"
 #include "runner/launch_log.hpp"
 

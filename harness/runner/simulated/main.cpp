@@ -2,7 +2,7 @@
 // NVIDIA's. Its argument is the text of a card's file.
 #include "device/card.hpp"
 #include "runner/exercise_library.hpp"
-#include "runner/host_arrays.hpp"
+#include "runner/filled_arrays.hpp"
 #include "runner/launch_log.hpp"
 #include "runner/serve.hpp"
 #include "runner/simulated/device_arrays.hpp"

@@ -4,6 +4,7 @@
 
 #include "sim/addressing.hpp"
 #include "sim/block.hpp"
+#include "sim/lane_tests.hpp"
 #include "sim/program_builder.hpp"
 
 namespace warpwise::sim {
@@ -24,13 +25,14 @@ bool read_in_eights(U32* row, const PlacesInArray& places) {
   using Eight [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = S32;
   const S32 step = places.offsets[1];
   if (step != 0 && step != sizeof(U32)) return false;
-  const auto* offsets = reinterpret_cast<const Eight*>(places.offsets.data());
-  Eight gaps{};
+  PerLane<S32> expected;
 #pragma GCC unroll 4
   for (unsigned i = 0; i < kLanes / 8; ++i)
-    gaps |= (offsets[i] - offsets[i][0]) ^ (Eight{0, 1, 2, 3, 4, 5, 6, 7} * step);
-  const auto quarters = std::bit_cast<std::array<U64, 4>>(gaps);
-  if ((quarters[0] | quarters[1] | quarters[2] | quarters[3]) != 0) return false;
+    reinterpret_cast<Eight*>(expected.data())[i] =
+        Eight{0, 1, 2, 3, 4, 5, 6, 7} * step + places.offsets[8 * i];
+  if (lanes_where([&](unsigned lane) { return places.offsets[lane] == expected[lane]; }) !=
+      kAllLanes)
+    return false;
 #pragma GCC unroll 4
   for (unsigned i = 0; i < kLanes / 8; ++i) {
     S32 word = 0;
@@ -125,6 +127,15 @@ void load_parameter(const Op& op, Warp& warp, Mask mask) {
   warp.registers().fill(op.results[0], extend(value, op.type), mask);
 }
 
+// memcmp() is a call, and a branch on data that nothing could foresee.
+bool differ(const std::byte* one, const std::byte* other, auto size) {
+  constexpr unsigned kPiece = std::min<unsigned>(decltype(size)::value, 8);
+  U64 bits = 0;
+  for (unsigned at = 0; at < size; at += kPiece)
+    bits |= read_bytes(one + at, kPiece) ^ read_bytes(other + at, kPiece);
+  return bits != 0;
+}
+
 // Stores `size` bytes for each lane, the first lane's from `values` and the others' after them.
 // Returns the lanes that changed what was there, if an observer may ask.
 Mask store_lanes(const Warp& warp, const auto& places, const void* values, auto size,
@@ -135,8 +146,7 @@ Mask store_lanes(const Warp& warp, const auto& places, const void* values, auto 
   Mask changed = 0;
   const bool compares = warp.interest() == Interest::kEverything;
   for_lanes(places.valid, [&](unsigned lane) {
-    if (compares && std::memcmp(places[lane] + offset, of(lane), size) != 0)
-      changed |= kLaneBit[lane];
+    if (compares) changed |= Mask{differ(places[lane] + offset, of(lane), size)} << lane;
     std::memcpy(places[lane] + offset, of(lane), size);
   });
   return changed;

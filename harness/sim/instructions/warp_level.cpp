@@ -3,6 +3,7 @@
 #include "sim/block.hpp"
 #include "sim/instructions/shuffle.hpp"
 #include "sim/instructions/table.hpp"
+#include "sim/lane_tests.hpp"
 
 namespace warpwise::sim {
 namespace {
@@ -43,14 +44,10 @@ void shuffle(const Op& op, Warp& warp, Mask mask) {
   : op.target == 'b' ? find_lanes(std::integral_constant<U32, 'b'>())
                      : find_lanes(std::integral_constant<U32, 'i'>());
   PerLane<U32> sources;
-  Mask in_range = 0;
-  Mask without_source = 0;
   const Mask traders = warp.traders;
-  for (unsigned lane = 0; lane < kLanes; ++lane) {
+  for (unsigned lane = 0; lane < kLanes; ++lane)
     sources[lane] = from[lane] < 0 ? lane : static_cast<U32>(from[lane]);
-    in_range |= kLaneBit[lane] & (0 - Mask{from[lane] >= 0});
-    without_source |= kLaneBit[lane] & (((traders & members[lane]) >> sources[lane] & 1) - 1);
-  }
+  const Mask in_range = lanes_where([&](unsigned lane) { return from[lane] >= 0; });
   PerLane<U32> values;
 #pragma GCC unroll 32
   for (unsigned lane = 0; lane < kLanes; ++lane)
@@ -61,6 +58,9 @@ void shuffle(const Op& op, Warp& warp, Mask mask) {
   }
   registers.set_row(op.results[0], values, mask);
   if (op.results[1]) registers.set_predicate(op.results[1], in_range, mask);
+  if (warp.interest() < Interest::kEverything) return;
+  const Mask without_source = lanes_where(
+      [&](unsigned lane) { return ((traders & members[lane]) >> sources[lane] & 1) == 0; });
   for (Observer* observer : warp.block().observers())
     observer->on_shuffle(op, warp, mask, without_source & in_range & mask);
 }

@@ -1,4 +1,4 @@
-#include "runner/host_arrays.hpp"
+#include "runner/filled_arrays.hpp"
 
 #include "problems/solving.hpp"
 #include "runner/launch_log.hpp"
