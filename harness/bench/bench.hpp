@@ -15,7 +15,7 @@
 
 namespace warpwise::bench {
 
-/// The cores that the simulator's scaling is measured on, if the host has so many.
+/// The cores that the simulator's scaling is measured on.
 inline constexpr int kManyCores = 16;
 
 /// Runs `warpwise` in the course's folder.
@@ -41,6 +41,9 @@ class Warpwise {
 
 /// The output of a command that has to succeed. Throws UserError if it does not.
 std::string output_of(const Command& command);
+
+/// Empties the cache of compiled answers, so that the next check takes as long as after an edit.
+void forget_answers();
 
 /// When, and on what processor and toolkit, a measurement is being taken.
 Json describe_machine();
@@ -76,6 +79,15 @@ Json measure_slow_answers(const Course& course, Json recorded);
 
 /// Measures the first build, and reads machine code.
 Json measure_on_host(const Course& course);
+
+/// Times the simulator's benchmark at three sizes, on one core.
+Json measure_products(const Course& course);
+
+/// Times that and Oclgrind on the same product. Returns nothing if Oclgrind is not installed.
+std::optional<Json> measure_beside_oclgrind(const Course& course);
+
+/// Times a launch with atomics on one core and on kManyCores. Returns nothing if there are fewer.
+std::optional<Json> measure_scaling(const Course& course);
 
 /// Measures the simulator's speed, and checks each starter and solution on it. Stages that have no
 /// times in `gpu`, the card's figures, get predicted ones.

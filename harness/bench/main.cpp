@@ -25,11 +25,11 @@ GpuPlan plan_for(Steps& steps, const Course& course) {
   if (plan.chapters.empty()) plan.chapters = course.numbers();
   if (steps.erase("quick") > 0) plan.times = 5;
   if (steps.empty())
-    steps = {"gpu",      "host",   "sim",   "model",      "lines",
-             "programs", "shapes", "class", "screenshot", "pages"};
-  const Steps known = {"gpu",   "reports", "repeats",    "experiments", "host",
-                       "sim",   "class",   "screenshot", "pages",       "corpus",
-                       "model", "lines",   "programs",   "errors",      "shapes"};
+    steps = {"gpu",    "host",  "sim",        "model", "lines",    "programs",
+             "shapes", "class", "screenshot", "pages", "oclgrind", "cores"};
+  const Steps known = {"gpu",      "reports",    "repeats", "experiments", "host",  "sim",
+                       "class",    "screenshot", "pages",   "corpus",      "model", "lines",
+                       "programs", "errors",     "shapes",  "oclgrind",    "cores"};
   if (!std::includes(known.begin(), known.end(), steps.begin(), steps.end()))
     throw UserError(fmt::format("the steps are {}, and chapters' numbers", fmt::join(known, ", ")));
   plan.reports = steps.contains("gpu") || steps.contains("reports");
@@ -61,6 +61,16 @@ int run_bench(int argc, char** argv) {
   if (steps.contains("sim"))
     fresh["sim"] =
         measure_simulator(course, fresh.value("gpu", figures.value("gpu", Json::object())));
+  for (const auto& [step, measure, need] :
+       {std::tuple("oclgrind", &measure_beside_oclgrind, "Oclgrind"),
+        {"cores", &measure_scaling, "16 cores"}}) {
+    if (!steps.contains(step)) continue;
+    if (const std::optional<Json> measured = measure(course)) {
+      fresh[step] = *measured;
+    } else {
+      fmt::print("SKIPPED: `{}` needs {}. Its recorded figures stay as they are.\n", step, need);
+    }
+  }
   if (steps.contains("model")) fresh["model"] = measure_model(course);
   if (steps.contains("lines"))
     fresh["lines"] = measure_slow_answers(course, figures.value("lines", Json::object()));

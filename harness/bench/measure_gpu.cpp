@@ -3,6 +3,7 @@
 #include <set>
 
 #include "bench/bench.hpp"
+#include "bench/core_limit.hpp"
 #include "bench/expectations.hpp"
 #include "bench/recorded.hpp"
 #include "bench/side_by_side.hpp"
@@ -47,6 +48,10 @@ struct Repeat {
 // compile side by side, and take turns on the card.
 void check_chapters(const Course& course, const GpuPlan& plan, std::map<int, Json>& chapters) {
   const Warpwise warpwise(course);
+  std::vector<int> unseen = plan.reports ? plan.chapters : std::vector<int>();
+  // A chapter's first check also compiles the course's own files, and is not the one to time.
+  side_by_side(unseen,
+               [&](int number) { static_cast<void>(check_once(warpwise, number, "starter", 1)); });
   std::vector<Repeat> repeats;
   for (const int number : plan.chapters) {
     const Chapter chapter = course.chapter(number);
@@ -56,9 +61,14 @@ void check_chapters(const Course& course, const GpuPlan& plan, std::map<int, Jso
     for (const std::string which : {"starter", "solution"}) {
       const bool is_new = !figures.contains(which);  // the tables need both of its parts
       if (plan.reports || is_new) {
+        forget_answers();
         const Warpwise::Run run = check_once(warpwise, number, which, 1);
         figures[which]["first"] = {
             {"report", run.text}, {"speed", run.json["speed"]}, {"seconds", run.seconds}};
+        const CoreLimit two_cores(2);
+        forget_answers();
+        figures[which]["first"]["seconds_on_two_cores"] =
+            check_once(warpwise, number, which, 1).seconds;
       }
       if (!plan.repeats && !is_new) continue;
       figures[which]["runs"] = Json::array();

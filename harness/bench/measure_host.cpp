@@ -10,7 +10,10 @@ double first_build_seconds(const Course& course) {
   const CoreLimit two_cores(2);
   const ScratchFolder folder;
   const Stopwatch stopwatch;
-  output_of({{"make", "-C", course.root(), "BUILD=" + (folder.path() / "build").string()}});
+  // `check-chapter1` would grade the learner's own file, and count as a try.
+  const Path build = folder.path() / "build";
+  output_of({{"make", "-C", course.root(), "BUILD=" + build.string(), "warpwise"}});
+  output_of({{build / "warpwise", "check", "1", "--solution", "--backend", "sim"}, course.root()});
   return stopwatch.elapsed().count();
 }
 

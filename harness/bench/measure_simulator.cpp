@@ -6,45 +6,12 @@
 #include "grader/compile/cache.hpp"
 #include "grader/judge/prediction.hpp"
 #include "grader/judge/simulated_check.hpp"
-#include "grader/judge/statistics.hpp"
 #include "grader/rules/inspect.hpp"
-#include "support/capacity.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace warpwise::bench {
 namespace {
-
-// The program times its own launch, and prints "SECONDS s PEAK KiB".
-Json time_product(const Warpwise& warpwise, const std::vector<std::string>& arguments,
-                  int repeats) {
-  std::vector<std::string> command = {"why", "harness/bench/programs/tiled_product.cu", "--"};
-  // A product that is run whole must be watched whole too, or it would look too quick.
-  if (arguments.size() == 1) command.insert(command.begin() + 1, {"--work", "4"});
-  command.insert(command.end(), arguments.begin(), arguments.end());
-  std::vector<double> seconds;
-  double megabytes = 0;
-  for (int i = 0; i < repeats; ++i) {
-    const Warpwise::Run run = warpwise.run(command);
-    if (run.json["exit_code"] != 0 || !run.json["findings"].empty()) throw UserError(run.text);
-    const std::vector<std::string> printed = words(run.text);
-    seconds.push_back(std::stod(printed.at(0)));
-    megabytes = std::max(megabytes, std::stod(printed.at(2)) * 1024 / 1e6);
-  }
-  return {{"side", std::stoi(arguments.front())},
-          {"seconds", median(seconds)},
-          {"megabytes", megabytes}};
-}
-
-double histogram_seconds(const Warpwise& warpwise) {
-  std::vector<double> seconds;
-  for (int i = 0; i < 3; ++i) {
-    const Warpwise::Run run = warpwise.run({"why", "harness/bench/programs/histogram.cu"});
-    if (run.json["exit_code"] != 0) throw UserError(run.text);
-    seconds.push_back(std::stod(run.text));
-  }
-  return median(seconds);
-}
 
 // The fixtures that go wrong only at large sizes are the most work to trace.
 double longest_trace(const Course& course) {
@@ -129,18 +96,7 @@ double yardstick_seconds(const Chapter& chapter, const Path& file) {
 Json measure_simulator(const Course& course, const Json& gpu) {
   const Warpwise warpwise(course);
   Json figures = describe_machine();
-  {
-    const CoreLimit one_core(1);
-    figures["product"] = time_product(warpwise, {"256"}, 5);
-    figures["larger_product"] = time_product(warpwise, {"560"}, 3);
-    figures["sampled_product"] = time_product(warpwise, {"15000", "big"}, 1);
-    figures["atomics"]["one_core_seconds"] = histogram_seconds(warpwise);
-  }
-  {
-    const CoreLimit many_cores(kManyCores);
-    figures["atomics"]["cores"] = Capacity::here().cores;
-    figures["atomics"]["seconds"] = histogram_seconds(warpwise);
-  }
+  figures.update(measure_products(course));
   const CoreLimit two_cores(2);
   figures["longest_trace_seconds"] = longest_trace(course);
   const Stopwatch watch;
@@ -155,6 +111,7 @@ Json measure_simulator(const Course& course, const Json& gpu) {
     Json chapter = {{"chapter", number}};
     double first_time = seconds_to_fill_cache(files);
     for (const std::string which : {"starter", "solution"}) {
+      forget_answers();
       const Warpwise::Run run = warpwise.run(
           {"check", std::to_string(number), "--" + which, "--backend", "sim", "--seed", "1"});
       chapter[which] = {

@@ -41,6 +41,10 @@ std::string output_of(const Command& command) {
   throw UserError(fmt::format("{} failed:\n{}", command.arguments.front(), finished.output));
 }
 
+void forget_answers() {
+  std::filesystem::remove_all(Toolchain::for_programs_in(program_folder()).answers());
+}
+
 Warpwise::Run Warpwise::run(std::vector<std::string> arguments, bool with_json) const {
   const ScratchFolder folder;
   const Path json_file = folder.path() / "result.json";

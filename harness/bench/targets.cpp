@@ -75,10 +75,13 @@ void add_rival_targets(const Json& chapter, const Course& course, std::vector<Ta
 void add_gpu_targets(const Json& chapters, const Course& course, std::vector<Target>& targets) {
   targets.push_back(verdicts(chapters));
   double widest_range = 0;
-  double longest_check = 0;
+  std::map<std::string, double> longest_check;
   for (const Json& chapter : chapters) {
-    for (const char* which : {"starter", "solution"})
-      longest_check = std::max(longest_check, number_in(chapter[which].at("first"), "seconds"));
+    for (const char* which : {"starter", "solution"}) {
+      for (const char* key : {"seconds", "seconds_on_two_cores"})
+        longest_check[key] =
+            std::max(longest_check[key], number_in(chapter[which].at("first"), key));
+    }
     for (const char* figure : {"percent_of_cublas", "speedup"}) {
       const std::vector<double> ratios = from_each_run(chapter["solution"], figure);
       if (ratios.empty()) continue;
@@ -87,7 +90,11 @@ void add_gpu_targets(const Json& chapters, const Course& course, std::vector<Tar
     add_rival_targets(chapter, course, targets);
   }
   targets.push_back(at_most("Range of a solution's speed ratios, widest", widest_range, 2, "%"));
-  targets.push_back(at_most("Edit to verdict on the GPU, longest", longest_check, 5, " s"));
+  targets.push_back(
+      at_most("Edit to verdict on the GPU, longest", longest_check["seconds"], 5, " s"));
+  if (const double seconds = longest_check["seconds_on_two_cores"]; seconds > 0)
+    targets.push_back(
+        at_most("Edit to verdict on the GPU, longest, on two cores", seconds, 5, " s"));
 }
 
 void add_sustained_targets(const Json& all_stages, const Course& course,
@@ -205,19 +212,21 @@ void add_simulator_targets(const Json& sim, std::vector<Target>& targets) {
       at_most("Simulator: 15,000³ sampled, one core", sim["sampled_product"]["seconds"], 10, " s"));
   targets.push_back(
       at_most("Simulator: memory at 15,000³", sim["sampled_product"]["megabytes"], 500, " MB"));
-  if (sim.contains("atomics")) {
-    const Json& atomics = sim["atomics"];
-    const double gain = number_in(atomics, "one_core_seconds") / number_in(atomics, "seconds");
-    targets.push_back({"Simulator: a launch with atomics on many cores, against one",
-                       fmt::format("at least 8x on {}", kManyCores),
-                       fmt::format("{:.2f}x on {}", gain, atomics["cores"].dump()), gain >= 8});
-  }
   if (sim.contains("longest_trace_seconds"))
     targets.push_back(at_most("Simulator: what tracing adds to a failing check, longest",
                               sim["longest_trace_seconds"], 1, " s"));
   if (sim.contains("many_launches_seconds"))
     targets.push_back(at_most("Simulator: `why` on 100,000 small launches, nvcc included",
                               sim["many_launches_seconds"], 10, " s"));
+}
+
+// `what` takes `seconds`, and should be `goal` times as quick as what takes `other_seconds`.
+Target times_as_quick(const std::string& what, double seconds, double other_seconds, int goal) {
+  const double gain = other_seconds / seconds;
+  return {what, fmt::format("at least {}x", goal),
+          fmt::format("{:.{}f}x: {:.2f} s against {:.2f} s", gain, gain < 100 ? 1 : 0, seconds,
+                      other_seconds),
+          gain >= goal};
 }
 
 // The answers that the model was not tuned on. Each row shows the worst of them, on the worst card.
@@ -277,6 +286,16 @@ std::vector<Target> targets(const Json& figures, const Course& course) {
     add_yardstick_targets(figures["sim"]["chapters"], all);
     add_predicting_targets(figures["sim"]["chapters"], all);
   }
+  if (figures.contains("oclgrind")) {
+    all.push_back(times_as_quick("Simulator: the 256³ tiled product beside Oclgrind",
+                                 figures["oclgrind"]["seconds"],
+                                 figures["oclgrind"]["oclgrind_seconds"], 800));
+  }
+  if (figures.contains("cores")) {
+    all.push_back(times_as_quick(
+        fmt::format("Simulator: a launch with atomics on {} cores, against one", kManyCores),
+        figures["cores"]["seconds"], figures["cores"]["one_core_seconds"], 8));
+  }
   if (figures.contains("model")) add_model_targets(figures["model"], all);
   if (figures.contains("lines")) add_line_targets(figures["lines"], all);
   if (figures.contains("programs")) add_program_targets(figures["programs"], all);
@@ -291,8 +310,8 @@ std::vector<Target> targets(const Json& figures, const Course& course) {
                           number_in(figures["class"], "contest_seconds"), 15, " s"));
   }
   if (figures.contains("host")) {
-    all.push_back(
-        at_most("First build on two cores", figures["host"]["first_build_seconds"], 120, " s"));
+    all.push_back(at_most("From a clone to the first verdict, on two cores",
+                          figures["host"]["first_build_seconds"], 120, " s"));
   }
   return all;
 }

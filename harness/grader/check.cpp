@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 #include <map>
 #include <memory>
 
@@ -46,7 +47,6 @@ void add_findings(Result& result, const std::vector<Finding>& findings) {
 }
 
 void run_on_gpu(GpuCalls& calls, const Chapter& chapter, Result& result) {
-  const Activity activity("running on the GPU");
   if (const std::optional<Shape>& only = result.experiment.shape) {
     calls.time(Contestant::kLearner, *only);
     result.verdict = Verdict::kPass;
@@ -80,23 +80,39 @@ void reject(Result& result, const Rejection& rejection) {
   add_findings(result, rejection.findings);
 }
 
-// A card can give the right numbers by luck, and cannot say which line is to blame. So the
-// simulator runs too. Its word counts for races and bad accesses, and the card's for results and
-// time.
-void ask_simulator(SimulatedExercise exercise, Result& result) {
+bool has(const Result& result, FindingKind kind) {
+  return std::ranges::count(result.findings, kind, &Finding::kind) > 0;
+}
+
+// What the card's `result` leaves for the simulator to do.
+void assign_tasks(const Result& result, SimulatedExercise& exercise) {
   exercise.is_known_to_be_slow = result.verdict == Verdict::kTooSlow;
-  const auto has = [](const Result& in, FindingKind kind) {
-    return std::ranges::count(in.findings, kind, &Finding::kind) > 0;
-  };
   // Only the simulator can trace a wrong cell, so it looks for that at every size.
   exercise.has_gpu = !has(result, FindingKind::kWrongResult);
   exercise.needs_speed_verdict = has(result, FindingKind::kNoContrast);
-  Result second{.file = result.file, .seed = result.seed, .experiment = result.experiment};
+}
+
+// A card can give the right numbers by luck, and cannot say which line is to blame. So the
+// simulator runs too, while the card is `working` on `result`. Its word counts for races and bad
+// accesses, and the card's for results and time.
+void ask_simulator(SimulatedExercise exercise, Result second, std::future<void> working,
+                   Result& result) {
+  exercise.wait_for_card = [&](SimulatedExercise& asking) {
+    const Activity activity("running on the GPU");
+    while (working.valid() && working.wait_for(Seconds{0.05}) != std::future_status::ready)
+      Activity::tick();
+    if (working.valid()) working.get();
+    assign_tasks(result, asking);
+  };
+  std::optional<Rejection> rejection;
   try {
     check_on_simulator(exercise, second);
-  } catch (const Rejection& rejection) {
-    reject(second, rejection);
+  } catch (const Rejection& found) {
+    rejection = found;
   }
+  exercise.wait_for_card(exercise);
+  if (result.verdict == Verdict::kRuleBroken) return;
+  if (rejection) reject(second, *rejection);
   const bool is_undecided =
       exercise.needs_speed_verdict && (second.predicted || !second.budgets.empty());
   std::erase_if(second.findings, [&](const Finding& finding) {
@@ -151,18 +167,20 @@ void check_on_gpu(std::unique_ptr<GpuSession> session, Compilation& learner, con
   const std::string symbol = inspect(learner, chapter);
   calls.set_learner(learner, symbol);
   session->wait_to_time();
-  try {
-    run_on_gpu(calls, chapter, result);
-  } catch (const Rejection& rejection) {
-    reject(result, rejection);
-  }
-  result.shapes_checked = calls.shapes_checked();
-  result.keep_output(calls.output(), calls.output_shape());
   const Seconds call_limit = session->runner().call_limit();
-  session.reset();  // its kernel may still be spinning
-  if (result.verdict != Verdict::kRuleBroken)
-    ask_simulator({chapter, learner, symbol, for_simulator, simulating(chapter, tools), call_limit},
-                  result);
+  const Result blank{.file = result.file, .seed = result.seed, .experiment = result.experiment};
+  const auto use_card = [&] {
+    try {
+      run_on_gpu(calls, chapter, result);
+    } catch (const Rejection& rejection) {
+      reject(result, rejection);
+    }
+    result.shapes_checked = calls.shapes_checked();
+    result.keep_output(calls.output(), calls.output_shape());
+    session.reset();  // its kernel may still be spinning
+  };
+  ask_simulator({chapter, learner, symbol, for_simulator, simulating(chapter, tools), call_limit},
+                blank, std::async(std::launch::async, use_card), result);
 }
 
 void run_check(const Source& source, const Chapter& chapter, const Toolchain& tools,
@@ -173,7 +191,8 @@ void run_check(const Source& source, const Chapter& chapter, const Toolchain& to
     if (learner && learner->architecture() == architecture) return;
     learner = std::make_unique<Compilation>(
         tools, source,
-        CompileOptions{.architecture = architecture, .defines = result.experiment.defines});
+        CompileOptions{
+            .architecture = architecture, .defines = result.experiment.defines, .is_kept = true});
   };
   // Looking for a card takes a while, and mostly finds none. So nvcc does not wait for it.
   compile_for(simulated.card.architecture);

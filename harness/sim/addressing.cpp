@@ -364,10 +364,15 @@ void track_global(Warp& warp, Allocation& allocation, Access& access, Mask lanes
     std::byte* marks = allocation.written(access.addresses[lane]);
     // One written byte will do: a struct's padding is often copied along with it.
     std::byte any{};
-    for (unsigned i = 0; i < access.bytes; ++i) any |= marks[i];
+    std::byte all{1};
+    for (const std::byte mark : std::span(marks, access.bytes)) {
+      any |= mark;
+      all &= mark;
+    }
     if (any == std::byte{0} && access.kind != Access::Kind::kStore)
       access.unwritten |= kLaneBit[lane];
-    if (writes) std::memset(marks, 1, access.bytes);
+    // Writing marks that are there already would take their cache line from the other cores.
+    if (writes && all == std::byte{0}) std::memset(marks, 1, access.bytes);
   });
   // Which block was the first to add to garbage shows only if they run in order.
   if (access.kind == Access::Kind::kAtomic && access.unwritten != 0 && block.conflicts() != nullptr)

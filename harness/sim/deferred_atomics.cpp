@@ -9,7 +9,23 @@
 namespace warpwise::sim {
 namespace {
 
-constexpr std::size_t kMostEntries = 8192;  // about 4 MB
+constexpr std::size_t kMostEntries = 1 << 18;  // 6 MB
+
+constexpr std::array kCommuting = {"add", "and", "or", "xor", "min", "max"};
+
+// See Op::commutes_with. A sum of floats depends on its order.
+std::uint8_t commuting_kind(const Op& op) {
+  const auto* const found =
+      std::ranges::find_if(kCommuting, [&](const char* name) { return op.origin->has(name); });
+  if (op.type.is_float() || found == kCommuting.end()) return 0;
+  return static_cast<std::uint8_t>(4 * (found - kCommuting.begin() + 1) +
+                                   (op.type.bytes() == 8 ? 2 : 0) + (op.type.is_signed() ? 1 : 0));
+}
+
+// An addition needs no call.
+std::uint64_t combine(const Op& op, std::uint64_t a, std::uint64_t b) {
+  return op.commutes_with / 4 == 1 ? a + b : op.scalar({a, b, 0, 1});
+}
 
 }  // namespace
 
@@ -28,6 +44,7 @@ void find_deferrable_atomics(Program& program) {
     op.is_deferrable = op.loads && op.stores && op.scope == Scope::kDevice && op.count == 1 &&
                        !op.type.is_half() && op.type.bytes() >= 4 && !op.sources[2] &&
                        (!op.results[0] || !read.contains(op.results[0].offset));
+    if (op.is_deferrable) op.commutes_with = commuting_kind(op);
     program.needs_order = program.needs_order || !op.is_deferrable;
   }
 }
@@ -63,10 +80,31 @@ void DeferredAtomics::note_unguarded(const Allocation& allocation, bool is_atomi
   if (!is_atomic && is_known) catch_up();
 }
 
+// `partials_` has the latest entry for some of the words, by their addresses. It joins the list
+// when another takes its place, so that each word's atomics stay in order.
 void DeferredAtomics::add(const Op& op, const PerLane<std::byte*>& places,
                           const PerLane<std::uint64_t>& terms, Mask lanes) {
-  if (entries_.size() == kMostEntries) catch_up();
-  entries_.push_back({&op, lanes, places, terms});
+  if (entries_.size() >= kMostEntries) catch_up();
+  for_lanes(lanes, [&](unsigned lane) {
+    // An atomic of 8 bytes may lie over two of 4, so it gives way to both.
+    const auto pair = reinterpret_cast<std::uintptr_t>(places[lane]) / 8 * 2 % kPartials;
+    const auto index =
+        static_cast<std::uint32_t>(pair + reinterpret_cast<std::uintptr_t>(places[lane]) / 4 % 2);
+    Entry& partial = partials_[index];
+    if (partial.place == places[lane] && op.commutes_with != 0 &&
+        partial.op->commutes_with == op.commutes_with) {
+      partial.term = combine(op, partial.term, terms[lane]);
+      return;
+    }
+    if (Entry& other = partials_[index ^ 1];
+        other.place != nullptr && (op.type.bytes() == 8 || other.op->type.bytes() == 8)) {
+      entries_.push_back(other);
+      other.place = nullptr;
+    }
+    if (partial.op == nullptr) used_partials_.push_back(index);
+    if (partial.place != nullptr) entries_.push_back(partial);
+    partial = {&op, places[lane], terms[lane]};
+  });
 }
 
 void DeferredAtomics::finish() {
@@ -74,6 +112,11 @@ void DeferredAtomics::finish() {
 }
 
 bool DeferredAtomics::catch_up() {
+  for (const std::uint32_t index : used_partials_) {
+    if (partials_[index].place != nullptr) entries_.push_back(partials_[index]);
+    partials_[index] = {};
+  }
+  used_partials_.clear();
   const bool is_my_turn = turns_->wait_for(turn_);
   for (const Entry& entry : std::span(entries_).first(is_my_turn ? entries_.size() : 0))
     entry.op->type.bytes() == 4 ? apply<std::uint32_t>(entry) : apply<std::uint64_t>(entry);
@@ -85,17 +128,13 @@ bool DeferredAtomics::catch_up() {
 template <typename Word>
 void DeferredAtomics::apply(const Entry& entry) const {
   const Op& op = *entry.op;
-  const bool is_float = op.type.is_float();
-  const bool is_plain_sum = !is_float && op.origin->has("add");
-  for_lanes(entry.lanes, [&](unsigned lane) {
-    const std::atomic_ref word(*reinterpret_cast<Word*>(entry.places[lane]));
-    const std::uint64_t old = word.load(std::memory_order_relaxed);
-    const auto next = static_cast<Word>(is_plain_sum ? old + entry.terms[lane]
-                                                     : op.scalar({old, entry.terms[lane], 0, 1}));
-    word.store(next, std::memory_order_relaxed);
-    using Float = std::conditional_t<sizeof(Word) == 4, float, double>;
-    if (is_float && is_guarded_ && !std::isfinite(std::bit_cast<Float>(next))) throw Conflict();
-  });
+  const std::atomic_ref word(*reinterpret_cast<Word*>(entry.place));
+  const auto next =
+      static_cast<Word>(combine(op, word.load(std::memory_order_relaxed), entry.term));
+  word.store(next, std::memory_order_relaxed);
+  using Float = std::conditional_t<sizeof(Word) == 4, float, double>;
+  if (is_guarded_ && op.type.is_float() && !std::isfinite(std::bit_cast<Float>(next)))
+    throw Conflict();
 }
 
 }  // namespace warpwise::sim

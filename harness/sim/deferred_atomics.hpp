@@ -32,6 +32,7 @@ class Turns {
 /// Most atomics only add to a total, and no thread looks at what they return. So they can be done
 /// later, and in the order of their blocks, which gives even a sum of floats the same bits on any
 /// number of threads. ParallelGuard makes sure that nothing else touches those words.
+/// Where the order makes no difference, as in a sum of integers, a turn's terms are combined first.
 class DeferredAtomics {
  public:
   /// Starts a turn. If it `is_guarded`, a sum that is not finite throws Conflict, since an observer
@@ -47,11 +48,12 @@ class DeferredAtomics {
   void finish();
 
  private:
+  static constexpr std::size_t kPartials = 2048;
+
   struct Entry {
-    const Op* op;
-    Mask lanes;
-    PerLane<std::byte*> places;
-    PerLane<std::uint64_t> terms;
+    const Op* op = nullptr;
+    std::byte* place = nullptr;
+    std::uint64_t term = 0;
   };
 
   bool catch_up();
@@ -62,6 +64,8 @@ class DeferredAtomics {
   std::uint32_t turn_ = 0;
   bool is_guarded_ = false;
   std::vector<Entry> entries_;
+  std::vector<Entry> partials_ = std::vector<Entry>(kPartials);  // see add()
+  std::vector<std::uint32_t> used_partials_;
   std::vector<const Allocation*> added_to_;  // in this turn
 };
 

@@ -134,6 +134,7 @@ struct Op {
   bool loads = false;               ///< For memory: whether its results come from there.
   bool stores = false;              ///< For memory: whether it writes there.
   bool is_deferrable = false;       ///< For an atomic: see DeferredAtomics.
+  std::uint8_t commutes_with = 0;   ///< For an atomic: if not 0, those with this number commute.
   bool is_known_parameter = false;  ///< For a load: whether it reads one parameter, at Op::offset.
   Scalar scalar{};                  ///< For operations that work a lane at a time.
   const Wait* wait{};               ///< See Flow.

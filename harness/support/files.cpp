@@ -80,6 +80,11 @@ std::string read_text(const Path& file, std::size_t limit) {
   return text;
 }
 
+void write_scratch_file(const Path& file, std::string_view contents) {
+  const Descriptor out(::open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!out.is_open() || !write_all(out, contents)) fail("write", file, std::strerror(errno));
+}
+
 void write_file(const Path& file, std::string_view contents) {
   if (is_stream(file)) {
     const Descriptor stream(::open(file.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));

@@ -31,6 +31,10 @@ std::string read_text(const Path& file, std::size_t limit = kTextFileLimit);
 /// A device or a pipe, such as `/dev/stdout`, is written to directly.
 void write_file(const Path& file, std::string_view contents);
 
+/// Writes a new file that is of no use after a crash. Unlike write_file(), it does not wait for the
+/// disk.
+void write_scratch_file(const Path& file, std::string_view contents);
+
 /// Flushes standard output. Throws UserError if anything that was printed there has been lost.
 void require_output_written();
 

@@ -159,7 +159,10 @@ struct Functions<std::index_sequence<kAt...>, Types...> {
       return [](const Arguments& arguments) {
         int parts = 1;
         for (int along = 0; along < kIndices; ++along) parts *= arguments.extents[along];
-        reference_kernel<<<static_cast<unsigned>((parts - 1) / 128 + 1), 128>>>(
+        // A few long parts are spread over the whole card.
+        const int threads = std::clamp(parts / 2048, 1, 128);
+        reference_kernel<<<static_cast<unsigned>((parts - 1) / threads + 1),
+                           static_cast<unsigned>(threads)>>>(
             Along(), extents_of(arguments), parts,
             for_reference<Types>(arguments.each[kAt], false)...);
       };

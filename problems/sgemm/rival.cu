@@ -10,6 +10,11 @@ void sgemm(const float* a, const float* b, float* c, int m, int n, int k) {
 
 void reference_on_gpu(In<float> a, In<float> b, Out<float> c, int m, int n, int k) {
   sgemm(a.data, b.data, c.data, m, n, k);
-  sgemm(make_absolute(a), make_absolute(b), c.bounds, m, n, k);
+  // A bound needs few digits, so the tensor cores may work it out.
+  const float one = 1;
+  const float zero = 0;
+  require(cublasGemmEx(warpwise_cublas(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, make_absolute(b),
+                       CUDA_R_32F, n, make_absolute(a), CUDA_R_32F, k, &zero, c.bounds, CUDA_R_32F,
+                       n, CUBLAS_COMPUTE_32F_FAST_TF32, CUBLAS_GEMM_DEFAULT));
   scale_bounds(c, kTolerance);
 }

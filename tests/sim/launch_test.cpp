@@ -6,6 +6,7 @@
 #include <random>
 
 #include "helpers.hpp"
+#include "sim/hoisting.hpp"
 
 namespace warpwise::sim {
 namespace {
@@ -33,6 +34,7 @@ struct Way {
   bool shares_places = true;
   unsigned blocks = kBlocks;
   bool is_guarded = true;
+  bool hoists = false;
 };
 
 struct Ran {
@@ -65,6 +67,7 @@ Ran run_kernel(const std::string& body, Way way) {
   const Image image(ptx::parse(std::string(kStart) + body + "}"), memory);
   Program program = decode(image, image.module().functions.front());
   if (!way.shares_places) give_each_register_its_own_place(program);
+  if (way.hoists) hoist_invariants(program);
   Launch launch{program,
                 memory,
                 {way.blocks, 1, 1},
@@ -104,6 +107,27 @@ TEST(DeferredAtomics, GiveTheBitsThatBlocksInOrderWould) {
         "atom.global.add.u32 %r2, [%out], %i; atom.global.xor.b32 %r3, [%out], %x;",
         "cvt.u64.u32 %d0, %x; atom.add.u64 %d1, [%out], %d0;"})
     expect_the_same_as_in_order(body, false);
+}
+
+// Those that commute are combined first, which must not let one pass another that does not.
+TEST(DeferredAtomics, OfRandomKindsOnAFewWordsGiveWhatBlocksInOrderWould) {
+  constexpr std::array kKinds = {"add.u32", "min.s32", "max.u32", "xor.b32", "or.b32",  "inc.u32",
+                                 "add.f32", "add.u64", "min.s64", "and.b64", "max.s32", "add.s32"};
+  std::mt19937 random(5);
+  for (int trial = 0; trial < 20; ++trial) {
+    // Words that are 8,192 bytes apart compete for one partial result.
+    std::string body = "mul.lo.s32 %r2, %x, 77777; mul.wide.s32 %d0, %r2, 99999;";
+    for (int i = 0; i < 4; ++i) {
+      const std::string_view kind = kKinds[random() % kKinds.size()];
+      const bool is_wide = kind.ends_with("64");
+      body += fmt::format(
+          "and.b32 %r3, %x, {}; mad.wide.u32 %to, %r3, 1, %out; red.global.{} [%to], {};",
+          is_wide ? 0x2008 : 0x200C, kind, is_wide ? "%d0" : "%r2");
+    }
+    const Way way{.threads = 3, .defers_atomics = true, .blocks = 90};
+    ASSERT_TRUE(run_kernel(kIdles + body, way).output == run_kernel(body, {.blocks = 90}).output)
+        << body;
+  }
 }
 
 TEST(DeferredAtomics, AreDoneInTimeWhenABlockHasMoreThanCanWait) {
@@ -180,6 +204,84 @@ TEST(RegisterPlaces, ChangeNoResultOfARandomKernel) {
     ASSERT_TRUE(run_kernel(body, {.blocks = 2}).output ==
                 run_kernel(body, {.shares_places = false, .blocks = 2}).output)
         << body;
+  }
+}
+
+TEST(Hoisting, ChangesNoResultOfARandomKernel) {
+  std::mt19937 random(4);
+  for (int trial = 0; trial < 100; ++trial) {
+    // With the thread's number in its block for its input, much is the same in every block.
+    const std::string body =
+        replaced(replaced(random_body(random), "%i;", "%r1;"), "%r2, %x", "%r2, %r1");
+    ASSERT_TRUE(run_kernel(body, {.blocks = 3, .hoists = true}).output ==
+                run_kernel(body, {.blocks = 3}).output)
+        << body;
+  }
+}
+
+TEST(Hoisting, TakesWhatNeedsNoBlockNumberAndNoClock) {
+  Memory memory;
+  const Image image(ptx::parse(std::string(kStart) + "mov.u32 %r2, %clock; add.s32 %r3, %r1, 1;}"),
+                    memory);
+  Program program = decode(image, image.module().functions.front());
+  hoist_invariants(program);
+  std::vector<std::string> opcodes;
+  opcodes.reserve(program.prologue.size());
+  for (const Op& op : program.prologue) opcodes.push_back(op.origin->opcode);
+  EXPECT_THAT(opcodes, ElementsAre("ld", "ld", "mov", "add"));
+}
+
+std::vector<std::uint32_t> inputs_of_two_blocks() {
+  return run_kernel("st.global.u32 [%to], %x;", {.blocks = 2}).output;
+}
+
+TEST(Division, OfWordsIsTheHostsOwn) {
+  const std::vector<std::uint32_t> inputs = inputs_of_two_blocks();
+  for (const std::uint32_t factor : {77777U, 1U << 31}) {
+    for (const std::uint32_t divisor : {1U, 3U, 641U, 0x7FFFFFFFU, 1U << 31, ~0U, ~6U}) {
+      const auto results = [&](const char* instruction) {
+        return run_kernel(
+                   fmt::format("mul.lo.s32 %r2, %x, {}; {} %r3, %r2, {}; st.global.u32 [%to], %r3;",
+                               factor, instruction, divisor),
+                   {.blocks = 2})
+            .output;
+      };
+      const std::array all = {results("div.u32"), results("rem.u32"), results("div.s32"),
+                              results("rem.s32")};
+      for (std::size_t i = 0; i < inputs.size(); ++i) {
+        const std::uint32_t a = inputs[i] * factor;
+        const std::int64_t signed_a = static_cast<std::int32_t>(a);
+        const std::int64_t signed_b = static_cast<std::int32_t>(divisor);
+        ASSERT_THAT(
+            (std::array{all[0][i], all[1][i], all[2][i], all[3][i]}),
+            ElementsAre(a / divisor, a % divisor, static_cast<std::uint32_t>(signed_a / signed_b),
+                        static_cast<std::uint32_t>(signed_a % signed_b)))
+            << a << " by " << divisor;
+      }
+    }
+  }
+}
+
+// Runs, repeats, rows of a tile and lanes that go backwards each have a short cut, or nearly do.
+TEST(Loads, OfRandomPatternsGetTheirOwnElements) {
+  const std::vector<std::uint32_t> inputs = inputs_of_two_blocks();
+  std::mt19937 random(6);
+  for (int trial = 0; trial < 200; ++trial) {
+    const std::array numbers = {random() % 6, random() % 40, (1UL << random() % 6) - 1,
+                                random() % 3, random() % 3 == 0 ? random() % 256 : 0};
+    const auto [shift, pitch, within, step, flipped] = numbers;
+    const std::vector<std::uint32_t> loaded =
+        run_kernel(
+            fmt::format("shr.u32 %r2, %i, {}; mul.lo.s32 %r2, %r2, {}; and.b32 %r3, %i, {};"
+                        "mad.lo.s32 %r2, %r3, {}, %r2; xor.b32 %r2, %r2, {}; and.b32 %r2, %r2, 255;"
+                        "mad.wide.u32 %d0, %r2, 4, %in; ld.global.u32 %r4, [%d0]; st.global.u32 "
+                        "[%to], %r4;",
+                        shift, pitch, within, step, flipped),
+            {.blocks = 2})
+            .output;
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      ASSERT_EQ(loaded[i], inputs[(((i >> shift) * pitch + (i & within) * step) ^ flipped) % 256])
+          << trial;
   }
 }
 

@@ -1,8 +1,9 @@
 // The simulator's benchmark for atomics: a histogram in global memory. Prints the seconds that the
 // launch takes.
 #include <cstdio>
-#include <ctime>
 #include <vector>
+
+#include "real_seconds.cuh"
 
 constexpr int kBins = 256;
 constexpr int kCount = 1 << 24;
@@ -10,13 +11,6 @@ constexpr int kCount = 1 << 24;
 __global__ void histogram(const unsigned char* bytes, unsigned* bins) {
   for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < kCount; i += gridDim.x * blockDim.x)
     atomicAdd(&bins[bytes[i]], 1);
-}
-
-// The usual clocks give a program the card's predicted time. This one has the simulator's.
-double real_seconds() {
-  timespec now{};
-  clock_gettime(CLOCK_BOOTTIME, &now);
-  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
 }
 
 int main() {

@@ -5,8 +5,9 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <ctime>
 #include <vector>
+
+#include "real_seconds.cuh"
 
 constexpr int kTile = 16;
 
@@ -51,13 +52,6 @@ long peak_memory() {
   }
   if (status != nullptr) std::fclose(status);
   return peak;
-}
-
-// The usual clocks give a program the card's predicted time. This one has the simulator's.
-double real_seconds() {
-  timespec now{};
-  clock_gettime(CLOCK_BOOTTIME, &now);
-  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
 }
 
 int main(int argc, char** argv) {

@@ -10,8 +10,7 @@
 
 namespace warpwise {
 
-/// One of the course's files, compiled. The cache's key is a SHA-256 digest of all that affects the
-/// result: the source, every header that it includes, the options and the compilers' versions.
+/// One of the course's files, compiled.
 class CachedCompilation {
  public:
   /// Starts nvcc, unless the cache has the result, or `file` is already compiled.
@@ -28,18 +27,9 @@ class CachedCompilation {
   [[nodiscard]] Path copy() const { return folder_.path() / "course.so"; }
 
   ScratchFolder folder_;
-  Path header_list_;  // in the cache
+  std::optional<CacheEntry> entry_;
   std::optional<Compilation> compilation_;
 };
-
-/// The SHA-256 digest of `text`, in hexadecimal.
-std::string digest_of(const std::string& text);
-
-/// What both compilers say of their versions.
-std::string compiler_versions(const Toolchain& tools);
-
-/// Copies a shared object, with those of kSimulatorFiles that it has.
-void copy_library(const Path& from, const Path& to);
 
 /// Where a handout has the simulator's copy of the compiled solution `library`.
 inline Path simulators_copy(const Path& library, int architecture) {

@@ -21,6 +21,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr Seconds kCompileLimit{120};
+constexpr std::uintmax_t kMostBytesOfAnswers = 256 << 20;
+constexpr std::size_t kAnswersBetweenPrunings = 32;  // on average
 
 std::vector<std::string> arguments_for_part(const Toolchain& tools, const ProgramPart& part,
                                             int architecture) {
@@ -54,10 +56,8 @@ bool has_usual_options(const CompileOptions& options) {
 // choosing, and definitions that are not plain go into a header.
 Command prepare(const Toolchain& tools, const Source& source, const CompileOptions& options,
                 const Path& folder) {
-  if (!fs::exists(tools.nvcc))
-    throw UserError("there is no CUDA toolkit. `warpwise doctor` says how to get one");
   std::vector<std::string> arguments = nvcc_arguments(tools, options);
-  write_file(folder / kCompiledName, source.text() + '\n' + options.appendix);
+  write_scratch_file(folder / kCompiledName, source.text() + '\n' + options.appendix);
   for (const auto& [link, target] : source.folders()) {
     fs::create_directory_symlink(target, folder / link);
     arguments.push_back("-I" + link);
@@ -75,7 +75,7 @@ Command prepare(const Toolchain& tools, const Source& source, const CompileOptio
     }
   }
   if (!header.empty()) {
-    write_file(folder / "defines.h", header);
+    write_scratch_file(folder / "defines.h", header);
     arguments.insert(arguments.end(), {"-include", "defines.h"});
   }
   Reach reach{.writable = {folder}};
@@ -154,11 +154,36 @@ Compilation::Compilation(const Toolchain& tools, Source source, const CompileOpt
       architecture_(options.architecture),
       has_kernels_(options.part ? options.part->language == "cu" && !options.part->is_relocatable
                                 : !options.is_for_cpu),
-      nvcc_(prepare(tools, source_, options, folder_.path())) {}
+      is_part_(options.part.has_value()),
+      noted_folder_(folder_.path().filename().string() + "/") {
+  if (!fs::exists(tools.nvcc))
+    throw UserError("there is no CUDA toolkit. `warpwise doctor` says how to get one");
+  // Other people's code is not let near the cache.
+  if (options.is_kept && tools.isolation == "none")
+    entry_.emplace(tools.answers(), tools, source_, options);
+  if (!fetch()) nvcc_.emplace(prepare(tools, source_, options, folder_.path()));
+}
+
+bool Compilation::fetch() {
+  std::optional<std::vector<std::string>> headers =
+      entry_ ? entry_->fetch(library()) : std::nullopt;
+  const auto has = [&](const char* suffix) { return fs::exists(library().string() + suffix); };
+  if (!headers || !std::ranges::all_of(kSimulatorFiles, has)) {
+    for (const char* suffix : kSimulatorFiles) fs::remove(library().string() + suffix);
+    return false;
+  }
+  noted_folder_ = headers->back();
+  headers->pop_back();
+  headers_ = std::move(*headers);
+  for (const auto& [link, target] : source_.folders())
+    fs::create_directory_symlink(target, folder_.path() / link);
+  return true;
+}
 
 std::vector<Finding> Compilation::finish() {
+  if (!nvcc_) return read_warnings(read_bytes(library().string() + ".resources"), source_);
   const Activity activity("compiling");
-  const Child::Event event = nvcc_.wait(kCompileLimit);
+  const Child::Event event = nvcc_->wait(kCompileLimit);
   if (event == Child::Event::kTimeout) {
     throw Rejection(Finding{
         .kind = FindingKind::kCompileError,
@@ -166,10 +191,10 @@ std::vector<Finding> Compilation::finish() {
         .message = fmt::format("nvcc was still compiling after {} s.", kCompileLimit.count()),
         .advice = "Look for a huge unrolled loop or a runaway template."});
   }
-  const std::string output = nvcc_.take_output();
+  const std::string output = nvcc_->take_output();
   if (event == Child::Event::kFlood) throw Rejection(read_errors(output, source_));
-  if (!nvcc_.status().ok()) {
-    Blame blame = blame_for_compilation(nvcc_.status(), output, folder_.path());
+  if (!nvcc_->status().ok()) {
+    Blame blame = blame_for_compilation(nvcc_->status(), output, folder_.path());
     if (blame.on == Blame::On::kUnknown) blame = blame_by_experiment(tools_);
     if (blame.on == Blame::On::kMachine) throw_machine_fault(blame.reason);
     throw Rejection(read_errors(output, source_));
@@ -179,19 +204,30 @@ std::vector<Finding> Compilation::finish() {
     const std::optional<Path> device_c = find_by_product(".cudafe1.gpu");
     const std::array contents = {ptx(), read_bytes(cubin()),
                                  declared_extents(device_c ? read_bytes(*device_c) : ""), output};
-    for (std::size_t i = 0; i < contents.size(); ++i)
-      write_file(library().string() + kSimulatorFiles[i], contents[i]);
+    for (std::size_t i = 0; i < contents.size(); ++i) {
+      const Path file = library().string() + kSimulatorFiles[i];
+      fs::remove(file);  // code in isolation may have had nvcc leave a link there
+      write_scratch_file(file, contents[i]);
+    }
+  }
+  headers_ = find_headers();
+  if (entry_) {
+    std::vector<std::string> listed = headers_;
+    listed.push_back(noted_folder_);  // its code names its files by way of that
+    entry_->keep(library(), listed);
+    if (std::hash<std::string>()(source_.text()) % kAnswersBetweenPrunings == 0)
+      prune(tools_.answers(), kMostBytesOfAnswers);
   }
   return read_warnings(output, source_);
 }
+
+Path Compilation::ptx_file() const { return by_product(nvcc_ ? ".ptx" : ".device-code"); }
 
 std::optional<std::string> Compilation::fat_binary() const {
   return has_kernels_ ? std::optional(read_bytes(by_product(".fatbin"))) : std::nullopt;
 }
 
-bool Compilation::has_noted(std::string_view path) const {
-  return contains(path, folder_.path().filename().string() + "/");
-}
+bool Compilation::has_noted(std::string_view path) const { return contains(path, noted_folder_); }
 
 std::optional<Path> Compilation::find_by_product(std::string_view extension) const {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_.path())) {
@@ -206,7 +242,8 @@ Path Compilation::by_product(std::string_view extension) const {
   throw UserError(fmt::format("nvcc left no {} file. Warpwise needs CUDA 12 or 13", extension));
 }
 
-std::vector<std::string> Compilation::headers() const {
+std::vector<std::string> Compilation::find_headers() const {
+  if (is_part_) return {};
   if (!find_by_product(".d"))  // it was compiled by NvccPlan::script()
     return included_in(read_bytes(by_product(".cpp1.ii")) + read_bytes(by_product(".cpp4.ii")));
   // A make rule with one file a line, in which spaces are escaped.
@@ -251,11 +288,10 @@ Location Compilation::locate(std::uint64_t code_offset) const {
 }
 
 Location Compilation::from_ptx(const Location& where) const {
-  const std::string scratch = folder_.path().filename().string() + "/";
-  const std::size_t start = where.file.find(scratch);
+  const std::size_t start = where.file.find(noted_folder_);
   if (where.file.empty()) return source_.at(0);
   return source_.from_compiler(
-      start == std::string::npos ? where.file : where.file.substr(start + scratch.size()),
+      start == std::string::npos ? where.file : where.file.substr(start + noted_folder_.size()),
       where.line);
 }
 

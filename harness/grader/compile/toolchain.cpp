@@ -1,7 +1,8 @@
+#include "grader/compile/toolchain.hpp"
+
 #include <cstdlib>
 
 #include "course/cards.hpp"
-#include "grader/compile/compile.hpp"
 #include "grader/compile/compiler_files.hpp"
 #include "support/error.hpp"
 #include "support/installation.hpp"

@@ -8,7 +8,7 @@
 #include <map>
 #include <set>
 
-#include "grader/compile/cache.hpp"
+#include "grader/compile/cache_entry.hpp"
 #include "grader/compile/nvcc_plan.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"

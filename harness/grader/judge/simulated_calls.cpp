@@ -75,6 +75,7 @@ void SimulatedCalls::start_early(const SimulatedCall& call) {
 }
 
 void SimulatedCalls::plan(const std::vector<SimulatedCall>& calls) {
+  plan_.clear();
   for (const SimulatedCall& call : calls) {
     const CallRequest request =
         timed_request(context(call.shape, call.input_case), call.method, call.limits);

@@ -47,9 +47,14 @@ class SimulatedCalls {
   /// If there is a core to spare, starts a call by Method::kTime or kExplain in a runner of its
   /// own. A later watch() with the same arguments takes its result.
   void start_early(const SimulatedCall& call);
+  /// Ends those that no watch() has taken.
+  void drop_early_calls() { early_.clear(); }
   /// Tells which other calls are likely to come, in order. If the exercise keeps nothing from one
   /// call to the next, some of them then run ahead, on other cores. No result depends on that.
+  /// It replaces any earlier plan.
   void plan(const std::vector<SimulatedCall>& calls);
+  /// Starts the first few of them now, with `idle` as the runner of one.
+  void run_ahead(std::unique_ptr<RunnerProcess> idle = {});
   /// Makes a call by Method::kSample, and again while that brings its kernels' inputs into reach.
   Sample sample(const Shape& shape, const WorkLimits& limits, std::size_t input_case = 0);
   /// Gives the next call a new runner, as it needs after one that has thrown.
@@ -76,7 +81,6 @@ class SimulatedCalls {
     bool is_first_call = true;                // of that runner
   };
 
-  void run_ahead(std::unique_ptr<RunnerProcess> idle);
   RunnerProcess& runner();
   [[nodiscard]] std::unique_ptr<RunnerProcess> new_runner() const;
   [[nodiscard]] CallRequest timed_request(const CallContext& called, Method method,

@@ -47,20 +47,32 @@ class SimulatedCheck {
         chapter_(exercise.chapter),
         problem_(chapter_.problem),
         result_(result),
-        calls_(exercise, result),
-        speed_(exercise, calls_, result) {}
+        calls_(exercise_, result),
+        speed_(exercise_, calls_, result) {}
 
   void run() {
+    // With arrays on the host, the card's times would suffer from a busy host.
+    if (problem_.is_on_host) wait_for_card();
     // Isolated code can read the scratch folders, so the solution must have left them by then.
-    if (exercise_.tools.isolation != "none") speed_.predict_references();
-    if (exercise_.needs_speed_verdict || exercise_.is_known_to_be_slow) speed_.start_predicting();
+    if (exercise_.tools.isolation != "none") {
+      wait_for_card();
+      speed_.predict_references();
+    }
+    if (exercise_.wait_for_card) {
+      speed_.start_in_case_it_is_slow();
+    } else if (exercise_.needs_speed_verdict || exercise_.is_known_to_be_slow) {
+      speed_.start_predicting();
+    }
     const std::set<Shape> put_off = verify_quick_shapes();
     const std::vector<BudgetResult> budgets = judge_budgets();
+    const bool is_planned = exercise_.wait_for_card != nullptr;
+    if (is_planned) expect_a_pass(put_off);
     is_slow_ = exercise_.is_known_to_be_slow || misses_any(budgets);
     try {
+      const bool is_as_expected = exercise_.has_gpu && !exercise_.needs_speed_verdict && !is_slow_;
       if (exercise_.needs_speed_verdict || is_slow_) predict();
-      if (is_slow_) speed_.start_explaining();
-      plan_large_shapes(put_off);
+      is_slow_ ? speed_.start_explaining() : calls_.drop_early_calls();
+      if (!is_planned || !is_as_expected) plan_large_shapes(put_off);
       if (chapter_.budgets.empty()) count_first_shape();
     } catch (const Rejection& rejection) {
       if (rejection.verdict == Verdict::kWrong) look_for_a_smaller_failure(put_off);
@@ -87,6 +99,7 @@ class SimulatedCheck {
 
   // Only whether the answer is right, and in as much of the output as there is time for.
   void run_alone(const Shape& shape) {
+    wait_for_card();
     if (can_run_whole(shape)) verify_whole(shape, kWhole);
     if (!is_compared(shape) && !exercise_.has_gpu) verify_sample(shape);
     if (!is_compared(shape)) calls_.watch(shape, Method::kCount, kGlance);
@@ -113,6 +126,18 @@ class SimulatedCheck {
   }
 
  private:
+  void wait_for_card() {
+    if (const auto wait = std::exchange(exercise_.wait_for_card, nullptr)) wait(exercise_);
+  }
+
+  // Starts the calls that a card's pass would leave to be made, and then waits for its verdict.
+  void expect_a_pass(const std::set<Shape>& put_off) {
+    exercise_.has_gpu = true;
+    plan_large_shapes(put_off);
+    calls_.run_ahead();
+    wait_for_card();
+  }
+
   [[nodiscard]] double needed(const Shape& shape) const { return problem_.work.value(shape); }
 
   [[nodiscard]] bool can_run_whole(const Shape& shape) const {
@@ -335,7 +360,7 @@ class SimulatedCheck {
                   "loop."});
   }
 
-  const SimulatedExercise& exercise_;
+  SimulatedExercise exercise_;
   const Chapter& chapter_;
   const Problem& problem_;
   Result& result_;

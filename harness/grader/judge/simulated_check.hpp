@@ -3,6 +3,8 @@
 /// `check` calls it, with a GPU or without.
 #pragma once
 
+#include <functional>
+
 #include "course/chapter.hpp"
 #include "grader/compile/compile.hpp"
 
@@ -19,6 +21,8 @@ struct SimulatedExercise {
   bool is_known_to_be_slow = false;  ///< A GPU has said so, whatever is predicted.
   bool has_gpu = false;              ///< One has compared the large shapes, so no sample need be.
   bool needs_speed_verdict = true;   ///< False if one has given that too.
+  /// If a GPU is checking it meanwhile, this waits for that, and then sets the three above.
+  std::function<void(SimulatedExercise&)> wait_for_card{};
 };
 
 /// Runs the chapter's shapes against the problem's reference and judges its speed, into `result`.

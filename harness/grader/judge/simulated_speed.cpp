@@ -5,6 +5,7 @@
 
 #include "grader/explain/slow_call.hpp"
 #include "grader/judge/ladder.hpp"
+#include "support/capacity.hpp"
 
 namespace warpwise {
 namespace {
@@ -37,6 +38,16 @@ void SimulatedSpeed::start_predicting() {
     const Shape& shape = chapter_.timed_shapes[i];
     calls_.start_early({shape, Method::kTime, first_limits(chapter_.problem, shape),
                         chapter_.timed_case(i, shape)});
+  }
+}
+
+void SimulatedSpeed::start_in_case_it_is_slow() {
+  // A core is left for the card's runner, and one for the small shapes.
+  if (host_threads() < 2 * chapter_.timed_shapes.size() + 2) return;
+  start_predicting();
+  for (std::size_t i = 0; i < chapter_.timed_shapes.size(); ++i) {
+    const Shape& shape = chapter_.timed_shapes[i];
+    calls_.start_early({shape, Method::kExplain, kTimedWork, chapter_.timed_case(i, shape)});
   }
 }
 

@@ -19,6 +19,9 @@ class SimulatedSpeed {
   void predict_references();
   /// Lets predict()'s calls run beside whatever else is done, since each uses one core.
   void start_predicting();
+  /// On a host with cores to spare, starts those and explain()'s, before they are known to be
+  /// needed.
+  void start_in_case_it_is_slow();
   /// Predicts the time on each timed shape.
   void predict();
   /// The same for explain()'s calls.

@@ -139,6 +139,45 @@ TEST(Compile, TheCacheFollowsTheTextItsHeadersAndTheOptions) {
   EXPECT_THAT(complaint(compiles), HasSubstr("a.cu:2 does not compile"));
 }
 
+TEST(Compile, AnUnchangedAnswerIsNotCompiledAgain) {
+  const ScratchFolder folder;
+  // The folder's name makes it new to the cache.
+  const Path file = write_in(folder, "own/a.cu", "// " + folder.path().string() + R"(
+    #include "factor.cuh"
+    __global__ void k(int* p) { int idle; *p *= kFactor; })");
+  write_in(folder, "given/factor.cuh", "constexpr int kFactor = 1001;");
+  // The PTX names the folder that it was compiled in, which is new each time.
+  const auto ptx = [&] {
+    Compilation compiled(tools(), Source(file, {folder.path() / "given"}), {.is_kept = true});
+    EXPECT_EQ(compiled.finish().at(0).where.line, 3);
+    EXPECT_THAT(compiled.headers(), testing::Contains(testing::EndsWith("/factor.cuh")));
+    std::smatch noted;
+    const std::string code = compiled.ptx();
+    EXPECT_TRUE(std::regex_search(code, noted, std::regex(R"re(\.file\s+1 "([^"]*)")re")));
+    EXPECT_EQ(compiled.from_ptx({noted[1], 3}).file, compiled.source().at(3).file);
+    return code;
+  };
+  const std::string first = ptx();
+  EXPECT_EQ(ptx(), first);
+  write_in(folder, "given/factor.cuh", "constexpr int kFactor = 1003;");
+  EXPECT_THAT(ptx(), HasSubstr(", 1003;"));
+  write_in(folder, "own/factor.cuh", "constexpr int kFactor = 1005;");  // this hides the other
+  EXPECT_THAT(ptx(), HasSubstr(", 1005;"));
+}
+
+TEST(Compile, AFullCacheLosesItsOlderHalf) {
+  const ScratchFolder cache;
+  for (const int age : {1, 2, 3, 4}) {
+    std::filesystem::last_write_time(
+        write_in(cache, std::to_string(age), "12345"),
+        std::filesystem::file_time_type::clock::now() - std::chrono::hours(age));
+  }
+  prune(cache.path(), 20);
+  EXPECT_EQ(files_under(cache.path(), "").size(), 4U);
+  prune(cache.path(), 19);
+  EXPECT_THAT(files_under(cache.path(), ""), ElementsAre(cache.path() / "1", cache.path() / "2"));
+}
+
 TEST(Diagnostics, ReadsEachCompilersStyleAndNotQuotedSource) {
   const Source source(chapter_number(3).solution);
   const std::vector<Finding> errors = read_errors(
