@@ -109,7 +109,7 @@ class Observer {
   /// It has ended, and so has the rest of its cluster.
   virtual void on_block_end() {}
   /// A warp has executed an instruction.
-  virtual void on_instruction(const Event& /*event*/) {}
+  virtual void on_instruction(const Event& event) = 0;
   /// A barrier lets its threads go.
   virtual void on_barrier(std::span<const Arrival> /*arrivals*/) {}
   /// Some lanes of a warp have met at a `__syncwarp`.

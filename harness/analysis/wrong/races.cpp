@@ -154,7 +154,6 @@ void RaceDetector::use_words(const sim::Event& event, const sim::Access& access)
   const bool is_shared = access.space == ptx::Space::kShared;
   const bool writes = access.kind != Kind::kLoad;
   const Time settled = order_.last_barrier();
-  const PastAccess use{order_.stamp(event.warp.index() * kLanes), event.pc & 0xFFFFFFF, 0xF};
   const sim::Mask telling = telling_lanes(access);
   sim::for_lanes(telling, [&](unsigned lane) {
     const std::uint64_t start = access.addresses[lane];
@@ -166,8 +165,9 @@ void RaceDetector::use_words(const sim::Event& event, const sim::Access& access)
       if (is_shared && writes && bytes == 0xF &&
           std::max({word->write.stamp.time, word->reads[0].stamp.time,
                     word->reads[1].stamp.time}) <= settled) {
-        word->write = use;
-        word->write.stamp.thread += static_cast<std::uint16_t>(lane);
+        word->write.stamp = order_.stamp(event.warp.index() * kLanes + lane);
+        word->write.pc = event.pc & 0xFFFFFFF;
+        word->write.bytes = 0xF;
         settled_words()[address / 4] = 0;
       } else {
         use_word(event, access, lane, *word, bytes, address == start);

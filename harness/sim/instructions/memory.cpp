@@ -25,11 +25,11 @@ bool read_in_eights(U32* row, const PlacesInArray& places) {
   using Eight [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = S32;
   const S32 step = places.offsets[1];
   if (step != 0 && step != sizeof(U32)) return false;
+  const Eight steps = step == 0 ? Eight{} : Eight{0, 4, 8, 12, 16, 20, 24, 28};
   PerLane<S32> expected;
 #pragma GCC unroll 4
   for (unsigned i = 0; i < kLanes / 8; ++i)
-    reinterpret_cast<Eight*>(expected.data())[i] =
-        Eight{0, 1, 2, 3, 4, 5, 6, 7} * step + places.offsets[8 * i];
+    reinterpret_cast<Eight*>(expected.data())[i] = steps + places.offsets[8 * i];
   if (lanes_where([&](unsigned lane) { return places.offsets[lane] == expected[lane]; }) !=
       kAllLanes)
     return false;
