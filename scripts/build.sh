@@ -63,5 +63,6 @@ GLIBC_TUNABLES=$large_pages build_target "$goal" "$jobs"
 exec 9>&-
 
 if [[ $target == test ]]; then
-  exec "$(dirname "$cmake")/ctest" --test-dir "$build" --output-on-failure --parallel "$jobs"
+  # Some tests mostly wait, so one more keeps the cores busy.
+  exec "$(dirname "$cmake")/ctest" --test-dir "$build" --output-on-failure --parallel $((jobs + 1))
 fi

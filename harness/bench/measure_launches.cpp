@@ -32,10 +32,12 @@ Json time_product(const Warpwise& warpwise, const std::vector<std::string>& argu
           {"megabytes", megabytes}};
 }
 
-double histogram_seconds(const Warpwise& warpwise) {
+double histogram_seconds(const Warpwise& warpwise, int times) {
   std::vector<double> seconds;
   for (int i = 0; i < 3; ++i) {
-    const Warpwise::Run run = warpwise.run({"why", "harness/bench/programs/histogram.cu"});
+    const Warpwise::Run run =
+        warpwise.run({"why", "--work", std::to_string(times), fmt::format("-DTIMES={}", times),
+                      "harness/bench/programs/histogram.cu"});
     if (run.json["exit_code"] != 0) throw UserError(run.text);
     seconds.push_back(std::stod(run.text));
   }
@@ -70,9 +72,13 @@ std::optional<Json> measure_beside_oclgrind(const Course& course) {
 std::optional<Json> measure_scaling(const Course& course) {
   if (Capacity::here().cores < kManyCores) return {};
   Json figures = describe_machine();
-  for (const auto& [name, cores] : {std::pair("one_core_seconds", 1), {"seconds", kManyCores}}) {
-    const CoreLimit limit(cores);
-    figures[name] = histogram_seconds(Warpwise(course));
+  for (const int times : {1, 10}) {
+    Json launch = {{"million_atomics", (times << 24) / 1e6}};
+    for (const auto& [name, cores] : {std::pair("one_core_seconds", 1), {"seconds", kManyCores}}) {
+      const CoreLimit limit(cores);
+      launch[name] = histogram_seconds(Warpwise(course), times);
+    }
+    figures["launches"].push_back(launch);
   }
   return figures;
 }

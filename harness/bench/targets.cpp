@@ -291,10 +291,12 @@ std::vector<Target> targets(const Json& figures, const Course& course) {
                                  figures["oclgrind"]["seconds"],
                                  figures["oclgrind"]["oclgrind_seconds"], 800));
   }
-  if (figures.contains("cores")) {
+  for (const Json& launch :
+       figures.contains("cores") ? figures["cores"]["launches"] : Json::array()) {
     all.push_back(times_as_quick(
-        fmt::format("Simulator: a launch with atomics on {} cores, against one", kManyCores),
-        figures["cores"]["seconds"], figures["cores"]["one_core_seconds"], 8));
+        fmt::format("Simulator: a launch with {:.0f} million atomics on {} cores, against one",
+                    number_in(launch, "million_atomics"), kManyCores),
+        launch["seconds"], launch["one_core_seconds"], 8));
   }
   if (figures.contains("model")) add_model_targets(figures["model"], all);
   if (figures.contains("lines")) add_line_targets(figures["lines"], all);

@@ -2,7 +2,7 @@
 
 #include <cmath>
 #include <set>
-#include <span>
+#include <utility>
 
 #include "sim/parallel_guard.hpp"
 
@@ -10,6 +10,7 @@ namespace warpwise::sim {
 namespace {
 
 constexpr std::size_t kMostEntries = 1 << 18;  // 6 MB
+constexpr std::size_t kMostLeft = 1 << 10;
 
 constexpr std::array kCommuting = {"add", "and", "or", "xor", "min", "max"};
 
@@ -57,9 +58,16 @@ bool Turns::wait_for(std::uint32_t turn) const {
   return true;
 }
 
-void Turns::end(std::uint32_t turn) {
-  now_.compare_exchange_strong(turn, turn + 1);
-  now_.notify_all();
+void Turns::end(std::uint32_t turn, std::function<void()> work) {
+  std::unique_lock lock(mutex_);
+  left_[turn] = std::move(work);
+  for (turn = now_; const auto next = left_.extract(turn); ++turn) {
+    lock.unlock();
+    next.mapped()();
+    lock.lock();
+    if (std::uint32_t expected = turn; !now_.compare_exchange_strong(expected, turn + 1)) return;
+    now_.notify_all();
+  }
 }
 
 void Turns::abandon() {
@@ -108,32 +116,43 @@ void DeferredAtomics::add(const Op& op, const PerLane<std::byte*>& places,
 }
 
 void DeferredAtomics::finish() {
-  if (catch_up()) turns_->end(turn_);
+  // A long list is not left lying, or a thread that is ahead of the others could fill the memory.
+  if (entries_.size() > kMostLeft) catch_up();
+  turns_->end(turn_,
+              [entries = take_entries(), is_guarded = is_guarded_] { apply(entries, is_guarded); });
 }
 
-bool DeferredAtomics::catch_up() {
+std::vector<DeferredAtomics::Entry> DeferredAtomics::take_entries() {
   for (const std::uint32_t index : used_partials_) {
     if (partials_[index].place != nullptr) entries_.push_back(partials_[index]);
     partials_[index] = {};
   }
   used_partials_.clear();
-  const bool is_my_turn = turns_->wait_for(turn_);
-  for (const Entry& entry : std::span(entries_).first(is_my_turn ? entries_.size() : 0))
-    entry.op->type.bytes() == 4 ? apply<std::uint32_t>(entry) : apply<std::uint64_t>(entry);
-  entries_.clear();
-  return is_my_turn;
+  return std::exchange(entries_, {});
+}
+
+void DeferredAtomics::catch_up() {
+  const std::vector<Entry> entries = take_entries();
+  if (turns_->wait_for(turn_)) apply(entries, is_guarded_);
+}
+
+void DeferredAtomics::apply(const std::vector<Entry>& entries, bool is_guarded) {
+  for (const Entry& entry : entries) {
+    entry.op->type.bytes() == 4 ? apply<std::uint32_t>(entry, is_guarded)
+                                : apply<std::uint64_t>(entry, is_guarded);
+  }
 }
 
 // Only one thread is ever here, so this is the part that more cores cannot speed up.
 template <typename Word>
-void DeferredAtomics::apply(const Entry& entry) const {
+void DeferredAtomics::apply(const Entry& entry, bool is_guarded) {
   const Op& op = *entry.op;
   const std::atomic_ref word(*reinterpret_cast<Word*>(entry.place));
   const auto next =
       static_cast<Word>(combine(op, word.load(std::memory_order_relaxed), entry.term));
   word.store(next, std::memory_order_relaxed);
   using Float = std::conditional_t<sizeof(Word) == 4, float, double>;
-  if (is_guarded_ && op.type.is_float() && !std::isfinite(std::bit_cast<Float>(next)))
+  if (is_guarded && op.type.is_float() && !std::isfinite(std::bit_cast<Float>(next)))
     throw Conflict();
 }
 

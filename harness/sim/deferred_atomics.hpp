@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
 #include <vector>
 
 #include "sim/program.hpp"
@@ -17,14 +18,17 @@ class Turns {
  public:
   /// Waits until all earlier turns have ended. False if they never will.
   [[nodiscard]] bool wait_for(std::uint32_t turn) const;
-  /// Ends a turn that has been waited for.
-  void end(std::uint32_t turn);
+  /// Ends a turn with `work`, and does not wait. If earlier turns are still going, the thread that
+  /// ends the last of them does it.
+  void end(std::uint32_t turn, std::function<void()> work);
   /// Ends every wait, now and later.
   void abandon();
 
  private:
   static constexpr std::uint32_t kAbandoned = ~0U;
   std::atomic<std::uint32_t> now_ = 0;
+  std::mutex mutex_;
+  std::map<std::uint32_t, std::function<void()>> left_;  // by turns that have ended early
 };
 
 /// The atomics of one turn's blocks, which wait until those of all earlier blocks have been done.
@@ -44,7 +48,7 @@ class DeferredAtomics {
   /// Where nothing guards the blocks, call this before each access to global memory. A block that
   /// reads or stores where it has added then finds its atomics done.
   void note_unguarded(const Allocation& allocation, bool is_atomic);
-  /// Waits for the turn, does them all, and ends it.
+  /// Ends the turn, and sees to it that they are all done.
   void finish();
 
  private:
@@ -56,9 +60,11 @@ class DeferredAtomics {
     std::uint64_t term = 0;
   };
 
-  bool catch_up();
+  std::vector<Entry> take_entries();
+  void catch_up();
+  static void apply(const std::vector<Entry>& entries, bool is_guarded);
   template <typename Word>
-  void apply(const Entry& entry) const;
+  static void apply(const Entry& entry, bool is_guarded);
 
   Turns* turns_ = nullptr;
   std::uint32_t turn_ = 0;

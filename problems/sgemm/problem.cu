@@ -11,19 +11,18 @@ void reference(In<float> a, In<float> b, Out<float> c, int /*m*/, int n, int k, 
                Columns columns) {
   std::array<double, Columns::kMost> sums{};
   std::array<double, Columns::kMost> magnitudes{};
-  const auto term = [&](int i, int col) { return a[row * k + i] * b[i * n + columns.first + col]; };
-  const auto add = [&](int col, Real terms) {
-    sums[col] += terms.value;
-    magnitudes[col] += terms.magnitude;
+  const auto add_terms = [&](int first, int count) {
+    for (int col = 0; col < columns.count; ++col) {
+      Real terms;
+      for (int i = first; i < first + count; ++i)
+        terms += a[row * k + i] * b[i * n + columns.first + col];
+      sums[col] += terms.value;
+      magnitudes[col] += terms.magnitude;
+    }
   };
-  int i = 0;
-  for (; i + 4 <= k; i += 4) {  // with four terms at a time, the sums are stored less often
-    for (int col = 0; col < columns.count; ++col)
-      add(col, term(i, col) + term(i + 1, col) + term(i + 2, col) + term(i + 3, col));
-  }
-  for (; i < k; ++i) {
-    for (int col = 0; col < columns.count; ++col) add(col, term(i, col));
-  }
+  // With four terms at a time, the sums are stored less often.
+  for (int i = 0; i < k / 4 * 4; i += 4) add_terms(i, 4);
+  for (int i = k / 4 * 4; i < k; ++i) add_terms(i, 1);
   for (int col = 0; col < columns.count; ++col)
     c[row * n + columns.first + col] = within(sums[col], kTolerance * magnitudes[col]);
 }

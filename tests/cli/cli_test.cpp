@@ -222,6 +222,7 @@ TEST_F(Cli, OutputThatCannotBeWrittenIsAnError) {
 }
 
 TEST_F(Cli, AFaultOfTheMachineExitsWith2AndIsNoTry) {
+  write_file(exercise(), read_text(exercise()) + "// new to the cache: " + root().string());
   Command cramped = command({"check", "3"});
   cramped.arguments.insert(cramped.arguments.begin(), {"sh", "-c", "ulimit -f 200; \"$@\"", "sh"});
   const Finished finished = run(cramped, kPlenty);

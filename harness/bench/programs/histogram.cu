@@ -1,12 +1,15 @@
 // The simulator's benchmark for atomics: a histogram in global memory. Prints the seconds that the
-// launch takes.
+// launch takes. -DTIMES=10 makes it ten times as large.
 #include <cstdio>
 #include <vector>
 
 #include "real_seconds.cuh"
 
 constexpr int kBins = 256;
-constexpr int kCount = 1 << 24;
+#ifndef TIMES
+#define TIMES 1
+#endif
+constexpr int kCount = TIMES << 24;
 
 __global__ void histogram(const unsigned char* bytes, unsigned* bins) {
   for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < kCount; i += gridDim.x * blockDim.x)
@@ -25,7 +28,7 @@ int main() {
   cudaMemset(bins, 0, kBins * sizeof(unsigned));
 
   const double start = real_seconds();
-  histogram<<<2048, 256>>>(bytes, bins);
+  histogram<<<TIMES * 2048, 256>>>(bytes, bins);
   cudaDeviceSynchronize();
   std::printf("%.4f s\n", real_seconds() - start);
 

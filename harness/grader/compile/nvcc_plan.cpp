@@ -17,19 +17,22 @@ constexpr std::string_view kChoosesSuffix = " --gen_module_id_file";
 
 // The host's errors come first, as they do from nvcc. The toolkit's headers are at the start of the
 // host's code unless the file has changed how they come out, and then they are compiled with it.
+// Code that never names the standard library cannot tell the lean headers from the whole.
 // A precompiled header forgets the pragma that turns -Wattributes off.
 constexpr std::string_view kScript = R"sh({environment}headers={headers}
+part_for() {{ grep -qwE 'std|__gnu_cxx' "$1" && echo "$headers/" || echo "$headers/{lean}"; }}
 printf _{suffix:08x}_11_exercise_cu_{suffix:08x} >exercise.module_id
 (
 set -e
-{preprocess_device}cat "$headers/device.ii" own-device.ii >exercise.cpp1.ii
+{preprocess_device}cat "$(part_for own-device.ii)device.ii" own-device.ii >exercise.cpp1.ii
 {compile_device}) >device.log 2>&1 &
 set -e
-{preprocess_host}cat "$headers/host.ii" own-host.ii >exercise.cpp4.ii
+{preprocess_host}part=$(part_for own-host.ii)
+cat "${{part}}host.ii" own-host.ii >exercise.cpp4.ii
 {extract_host}wait $! || {{ status=$?; cat device.log; exit $status; }}
 cat device.log
-bytes=$(wc -c <"$headers/host.hpp")
-if head -c "$bytes" exercise.cudafe1.cpp | cksum | grep -qxFf "$headers/host.sum"; then
+bytes=$(wc -c <"${{part}}host.hpp")
+if head -c "$bytes" exercise.cudafe1.cpp | cksum | grep -qxFf "${{part}}host.sum"; then
 tail -c +"$((bytes + 1))" exercise.cudafe1.cpp >own-host.cpp
 {compile_own_host}else
 {compile_host}fi
@@ -78,7 +81,7 @@ std::optional<NvccPlan> NvccPlan::of(Command nvcc) {
 
 std::string NvccPlan::script(const Path& headers) const {
   return fmt::format(
-      kScript, fmt::arg("environment", environment),
+      kScript, fmt::arg("environment", environment), fmt::arg("lean", kLeanHeaders),
       fmt::arg("headers", shell_quoted(headers.string())),
       fmt::arg("suffix", static_cast<std::uint32_t>(std::hash<std::string>()(extract_host))),
       fmt::arg("preprocess_device", own_part(preprocess_device, "device", "exercise.cpp1.ii")),
@@ -86,7 +89,7 @@ std::string NvccPlan::script(const Path& headers) const {
       fmt::arg("compile_device", compile_device), fmt::arg("extract_host", extract_host),
       fmt::arg("compile_own_host",
                with_host_files(compile_host,
-                               R"(-Wno-attributes -include "$headers/host.hpp" own-host.cpp)", "")),
+                               R"(-Wno-attributes -include "${part}host.hpp" own-host.cpp)", "")),
       fmt::arg("compile_host", compile_host), fmt::arg("link", link));
 }
 

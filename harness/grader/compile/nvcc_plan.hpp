@@ -11,6 +11,10 @@
 
 namespace warpwise {
 
+/// What the names start with of prepared headers that lack a third of the whole: the special
+/// functions of `<cmath>`, and the rest of the standard library that only those bring in.
+inline constexpr std::string_view kLeanHeaders = "lean-";
+
 /// Each member is some lines for a shell, as `nvcc --dryrun` prints them.
 struct NvccPlan {
   std::string environment{};        ///< Sets the variables that the others need.

@@ -83,21 +83,32 @@ bool prepare_headers(Command nvcc, const Path& out) {
     write_macros(outputs["-dD"], outputs["-dM"], out / side);
     write_file(out / fmt::format("{}.ii", side), outputs[""]);
     std::ranges::copy(included_in(outputs[""]), std::back_inserter(headers));
+    // With its guard defined, libstdc++'s header of special functions is empty.
+    if (!shell(
+            in_place_of_runtime_header(step, "-D_GLIBCXX_BITS_SPECFUN_H -include cuda_runtime.h")))
+      return false;
+    write_file(out / fmt::format("{}{}.ii", kLeanHeaders, side), read_bytes(folder / file));
   }
   write_file(out / "names", names_in(headers));
 
-  write_file(folder / kCompiledName,
-             "#include <cstdio>\nnamespace { __global__ void trial() {} }\n"
-             "void launch() { trial<<<1, 1>>>(); }\n");
-  write_file(folder / "exercise.cpp4.ii", read_bytes(out / "host.ii") + "int first_of_ours;\n");
-  write_file(folder / "exercise.module_id", "_0");
-  if (!shell(plan->extract_host)) return false;
-  const std::string host = read_bytes(folder / "exercise.cudafe1.cpp");
-  write_file(out / "host.hpp", host.substr(0, host.rfind("\n# ", host.find("first_of_ours")) + 1));
-  const std::string header = shell_quoted((out / "host.hpp").string());
-  return shell(with_host_files(plan->compile_host, "-x c++-header " + header, header + ".gch") +
-               fmt::format("cksum <{} >{}", header, shell_quoted((out / "host.sum").string()))) &&
-         shell(plan->script(out));
+  for (const std::string_view part : {std::string_view(), kLeanHeaders}) {
+    const std::string stem = (out / part).string() + "host";
+    write_file(folder / "exercise.cpp4.ii", read_bytes(stem + ".ii") + "int first_of_ours;\n");
+    write_file(folder / "exercise.module_id", "_0");
+    if (!shell(plan->extract_host)) return false;
+    const std::string host = read_bytes(folder / "exercise.cudafe1.cpp");
+    write_file(stem + ".hpp", host.substr(0, host.rfind("\n# ", host.find("first_of_ours")) + 1));
+    const std::string header = shell_quoted(stem + ".hpp");
+    write_file(folder / kCompiledName,
+               fmt::format("{}\nnamespace {{ __global__ void trial() {{}} }}\n"
+                           "void launch() {{ trial<<<1, 1>>>(); }}\n",
+                           part.empty() ? "#include <cstdio>" : ""));
+    if (!shell(with_host_files(plan->compile_host, "-x c++-header " + header, header + ".gch") +
+               fmt::format("cksum <{} >{}", header, shell_quoted(stem + ".sum"))) ||
+        !shell(plan->script(out)))
+      return false;
+  }
+  return true;
 }
 
 // `names` goes last, so that whoever finds it finds the rest. A toolkit that this does not work for
@@ -126,8 +137,9 @@ std::optional<Path> toolkit_headers(const Toolchain& tools, const Command& nvcc)
   });
   try {
     const Path folder =
-        tools.cache / ("headers-" + digest_of(fmt::format("{} {}", compiler_versions(tools),
-                                                          fmt::join(bare.arguments, " "))));
+        tools.cache /
+        ("headers-" + digest_of(fmt::format("{} {} {}", kLeanHeaders, compiler_versions(tools),
+                                            fmt::join(bare.arguments, " "))));
     if (!fs::exists(folder / "names") && !fs::exists(folder / "unusable"))
       keep_headers(bare, folder);
     const std::string names = read_bytes(folder / "names");

@@ -89,6 +89,12 @@ TEST(Compile, PreparedHeadersGiveWhatNvccAloneGives) {
   for (const auto& [code, define] : std::vector<std::pair<std::string, std::string>>{
            {"constexpr int N = SIDE_OF_MINE;\n" + kernel, "SIDE_OF_MINE=3"},
            {"constexpr int N = 2;\n" + kernel, "NDEBUG"},
+           // With no word of the standard library, this gets the lean headers.
+           {"#include \"mine.cuh\"\n__global__ void k(float* x) { *x = root(*x) + powf(*x, 3); "
+            "}",
+            "UNUSED_OF_MINE"},
+           {"#include \"mine.cuh\"\nint f() { return std::numeric_limits<int>::max(); }",
+            "UNUSED_OF_MINE"},
            {"void host() {}\n__global__ void k() { host(); }", "UNUSED_OF_MINE"},
            {"#ifdef __CUDA_ARCH__\n#error only here\n#endif", "UNUSED_OF_MINE"},
            {"__global__ void k(int* x) { __shared__ int s[99999]; s[*x] = 1; *x = s[0]; }",

@@ -97,7 +97,7 @@ class LaterSolution : public testing::TestWithParam<int> {};
 
 TEST_P(LaterSolution, PassesEachEarlierChapterOnItsProblemUnlessThatSaysOtherwise) {
   const Chapter later = chapter_number(GetParam());
-  Compilation compiled(tools(), Source(later.solution, later.include_folders), {});
+  Compilation compiled(tools(), Source(later.solution, later.include_folders), {.is_kept = true});
   compiled.finish();
   for (const int number : earlier_on_same_problem(GetParam())) {
     const Chapter earlier = chapter_number(number);
@@ -126,7 +126,7 @@ class StageFile : public testing::TestWithParam<Path> {};
 
 TEST_P(StageFile, IsRightAndReachesTheStageThatItsNameSays) {
   const Chapter chapter = chapter_of_stage(GetParam());
-  Compilation compiled(tools(), Source(GetParam(), chapter.include_folders), {});
+  Compilation compiled(tools(), Source(GetParam(), chapter.include_folders), {.is_kept = true});
   compiled.finish();
   const Result result = check_without_samples(chapter, compiled, false);
   EXPECT_EQ(result.stage.value_or(StageReached{}).number,
@@ -222,7 +222,8 @@ TEST(Simulator, ACallThatIsSlowAsAWholeIsToldSo) {
   for (const auto& [chapter, kind] :
        {std::pair(chapter_number(18), FindingKind::kNoReuse),
         {practice_problem("round-trip"), FindingKind::kTinyLaunches}}) {
-    Compilation compiled(tools(), Source(chapter.baseline, chapter.include_folders), {});
+    Compilation compiled(tools(), Source(chapter.baseline, chapter.include_folders),
+                         {.is_kept = true});
     compiled.finish();
     const Result result = check_without_samples(chapter, compiled);
     EXPECT_THAT(result.findings, testing::Contains(testing::Field(&Finding::kind, kind)))
