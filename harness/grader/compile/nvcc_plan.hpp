@@ -11,7 +11,7 @@
 
 namespace warpwise {
 
-/// What the names start with of prepared headers that lack a third of the whole: the special
+/// What the names start with of prepared headers that lack a quarter of the whole: the special
 /// functions of `<cmath>`, and the rest of the standard library that only those bring in.
 inline constexpr std::string_view kLeanHeaders = "lean-";
 
