@@ -14,18 +14,13 @@ function(warpwise_configure target)
 endfunction()
 
 # warpwise_library(NAME SOURCES ... USES ...) makes the static library warpwise_NAME.
-# Without SOURCES it has every .cpp file under the folder, and each subfolder is one batch.
+# Without SOURCES it has every .cpp file under the folder.
 function(warpwise_library name)
   add_library(warpwise_${name} STATIC)
   warpwise_configure(warpwise_${name} ${ARGN})
   if(NOT "SOURCES" IN_LIST ARGN)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
     target_sources(warpwise_${name} PRIVATE ${sources})
-    set_target_properties(warpwise_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
-    foreach(source IN LISTS sources)
-      cmake_path(GET source PARENT_PATH folder)
-      set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${name}_${folder}")
-    endforeach()
   endif()
 endfunction()
 

@@ -3,7 +3,6 @@ warpwise_program(warpwise
     init_command.cpp list_command.cpp main.cpp new_command.cpp reset_command.cpp subject.cpp sustain_command.cpp
     sweep_command.cpp trace_command.cpp watch_command.cpp why_command.cpp
   USES warpwise_grader warpwise_render CLI11::CLI11)
-set_target_properties(warpwise PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(warpwise PRIVATE WARPWISE_VERSION="${PROJECT_VERSION}")
 add_dependencies(warpwise warpwise-gpu-runner warpwise-sim-runner warpwise-cuda)
 

@@ -3,7 +3,6 @@ function(warpwise_shim name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(warpwise_${name}_shim OBJECT)
   warpwise_configure(warpwise_${name}_shim SOURCES ${sources} USES warpwise_device ${ARGN})
-  set_target_properties(warpwise_${name}_shim PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
 warpwise_shim(runtime)

@@ -73,7 +73,9 @@ void read_words(const Op& op, Registers& registers, Mask mask, const PlacesInArr
   for (unsigned i = 0; i < kCount; ++i) registers.set_row(op.results[i], rows[i], mask);
 }
 
-bool may_poll(const Op& op) { return op.ordering != Ordering::kPlain && op.space != Space::kLocal; }
+bool is_polling_load(const Op& op) {
+  return op.ordering != Ordering::kPlain && op.space != Space::kLocal;
+}
 
 template <unsigned kCount>
 void load_words(const Op& op, Warp& warp, Mask mask) {
@@ -81,7 +83,7 @@ void load_words(const Op& op, Warp& warp, Mask mask) {
   if (!resolve_in_array(op, warp, mask, Access::Kind::kLoad, places))
     return run_load(op, warp, mask);
   read_words<kCount>(op, warp.registers(), mask, places);
-  if (may_poll(op)) note_poll(op, warp, mask);
+  if (is_polling_load(op)) note_poll(op, warp, mask);
 }
 
 template <typename T, typename InMemory = T>
@@ -116,7 +118,7 @@ void load(const Op& op, Warp& warp, Mask mask) {
         });
       }
     }
-    if (may_poll(op)) note_poll(op, warp, places.valid);
+    if (is_polling_load(op)) note_poll(op, warp, places.valid);
   });
 }
 
