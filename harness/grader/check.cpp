@@ -95,24 +95,25 @@ void assign_tasks(const Result& result, SimulatedExercise& exercise) {
 // A card can give the right numbers by luck, and cannot say which line is to blame. So the
 // simulator runs too, while the card is `working` on `result`. Its word counts for races and bad
 // accesses, and the card's for results and time.
-void ask_simulator(SimulatedExercise exercise, Result second, std::future<void> working,
-                   Result& result) {
+void ask_simulator(SimulatedExercise exercise, Result second,
+                   const std::shared_future<void>& working, Result& result) {
   exercise.wait_for_card = [&](SimulatedExercise& asking) {
     const Activity activity("running on the GPU");
-    while (working.valid() && working.wait_for(Seconds{0.05}) != std::future_status::ready)
-      Activity::tick();
-    if (working.valid()) working.get();
+    while (working.wait_for(Seconds{0.05}) != std::future_status::ready) Activity::tick();
+    working.get();
     assign_tasks(result, asking);
   };
-  std::optional<Rejection> rejection;
+  std::exception_ptr failure;
   try {
     check_on_simulator(exercise, second);
-  } catch (const Rejection& found) {
-    rejection = found;
+  } catch (const Rejection& rejection) {
+    reject(second, rejection);
+  } catch (const UserError&) {
+    failure = std::current_exception();  // the card's own failure or verdict comes first
   }
   exercise.wait_for_card(exercise);
   if (result.verdict == Verdict::kRuleBroken) return;
-  if (rejection) reject(second, *rejection);
+  if (failure) std::rethrow_exception(failure);
   const bool is_undecided =
       exercise.needs_speed_verdict && (second.predicted || !second.budgets.empty());
   std::erase_if(second.findings, [&](const Finding& finding) {
@@ -180,7 +181,7 @@ void check_on_gpu(std::unique_ptr<GpuSession> session, Compilation& learner, con
     session.reset();  // its kernel may still be spinning
   };
   ask_simulator({chapter, learner, symbol, for_simulator, simulating(chapter, tools), call_limit},
-                blank, std::async(std::launch::async, use_card), result);
+                blank, std::async(std::launch::async, use_card).share(), result);
 }
 
 void run_check(const Source& source, const Chapter& chapter, const Toolchain& tools,

@@ -12,7 +12,9 @@ bool is_arithmetic(const Op& op) {
   static const std::set<std::string_view> opcodes = {
       "add", "and", "cvt", "cvta", "div",  "mad",  "max", "min", "mov", "mul",
       "neg", "not", "or",  "rem",  "selp", "setp", "shl", "shr", "sub", "xor"};
-  if (op.flow != Flow::kNext || op.guard || !op.results[0] || op.results[1]) return false;
+  int results = 0;
+  op.each_result([&](Slot /*slot*/) { ++results; });
+  if (op.flow != Flow::kNext || op.guard || !op.results[0] || results > 1) return false;
   if (op.loads) return op.is_known_parameter;
   return op.sources[0] && opcodes.contains(op.origin->opcode);  // reading a clock has no source
 }

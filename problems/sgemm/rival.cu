@@ -16,5 +16,5 @@ void reference_on_gpu(In<float> a, In<float> b, Out<float> c, int m, int n, int 
   require(cublasGemmEx(warpwise_cublas(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, make_absolute(b),
                        CUDA_R_32F, n, make_absolute(a), CUDA_R_32F, k, &zero, c.bounds, CUDA_R_32F,
                        n, CUBLAS_COMPUTE_32F_FAST_TF32, CUBLAS_GEMM_DEFAULT));
-  scale_bounds(c, kTolerance);
+  scale_bounds(c, kTolerance * (1 - 0x1p-10));  // less the most that TF32 may have added
 }

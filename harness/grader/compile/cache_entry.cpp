@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <set>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -35,6 +36,19 @@ std::vector<Path> namesakes(const std::string& header, const std::map<std::strin
   if (name.empty() || name.is_absolute() || !folders.contains(*name.begin())) return files;
   for (const auto& [link, folder] : folders) files.push_back(folder / within_its_folder(name));
   return files;
+}
+
+// A header that is new in one of these folders may change what an #include finds.
+std::string headers_in(const std::set<Path>& folders) {
+  const std::set<Path> endings = {".h", ".hh", ".hpp", ".cuh", ".inc", ".inl"};
+  std::set<std::string> names;
+  std::error_code ignored;
+  for (const Path& folder : folders) {
+    for (const Path& file : fs::directory_iterator(folder, ignored)) {
+      if (endings.contains(file.extension())) names.insert(file.filename());
+    }
+  }
+  return fmt::format("{}", fmt::join(names, "/"));
 }
 
 }  // namespace
@@ -83,15 +97,18 @@ CacheEntry::CacheEntry(const Path& cache, const Toolchain& tools, const Source& 
 
 Path CacheEntry::library_for(const std::vector<std::string>& headers) const {
   std::string all = header_list_.stem();
+  std::set<Path> searched;
+  for (const auto& [link, folder] : folders_) searched.insert(folder);
   for (const std::string& header : headers) {
     // Reading the hundreds of system headers would take a tenth of a check. Their dates will do.
     all += Path(header).is_absolute() ? size_and_date(header) : header;
     for (const Path& file : namesakes(header, folders_)) {
       const std::string text = fs::is_regular_file(file) ? '+' + read_bytes(file) : "";
       all += fmt::format(" {} {}", text.size(), text);
+      searched.insert(file.parent_path());
     }
   }
-  return header_list_.parent_path() / (digest_of(all) + ".so");
+  return header_list_.parent_path() / (digest_of(all + headers_in(searched)) + ".so");
 }
 
 std::optional<std::vector<std::string>> CacheEntry::fetch(const Path& library) const {
@@ -110,8 +127,12 @@ std::optional<std::vector<std::string>> CacheEntry::fetch(const Path& library) c
 void CacheEntry::keep(const Path& library, const std::vector<std::string>& headers) const {
   try {
     const Path kept = library_for(headers);
-    // A header that was saved while nvcc ran may not be the one that it read.
     for (const std::string& header : headers) {
+      // That was found by way of the scratch folder, where no later check would look.
+      if (Path(header).lexically_normal().string().starts_with("..") &&
+          namesakes(header, folders_).empty())
+        return;
+      // A header that was saved while nvcc ran may not be the one that it read.
       for (const Path& file : namesakes(header, folders_)) {
         if (fs::exists(file) && fs::last_write_time(file) >= started_ &&
             fs::last_write_time(file) <= fs::file_time_type::clock::now())

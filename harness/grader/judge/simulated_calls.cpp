@@ -75,6 +75,7 @@ void SimulatedCalls::start_early(const SimulatedCall& call) {
 }
 
 void SimulatedCalls::plan(const std::vector<SimulatedCall>& calls) {
+  seed_ -= plan_.size();  // so that no inputs depend on whether there was an earlier plan
   plan_.clear();
   for (const SimulatedCall& call : calls) {
     const CallRequest request =

@@ -10,6 +10,7 @@
 #include "grader/judge/simulated_speed.hpp"
 #include "grader/judge/statistics.hpp"
 #include "support/activity.hpp"
+#include "support/capacity.hpp"
 #include "support/text.hpp"
 
 namespace warpwise {
@@ -26,6 +27,7 @@ constexpr WorkLimits kSample{80'000'000, 1'500'000, 32'000'000, true};
 constexpr WorkLimits kSampleOfSlowCode{20'000'000, 500'000, 8'000'000, true};
 constexpr WorkLimits kSecondLook{50'000, 1, 200'000, true};
 
+constexpr unsigned kCoresBesideACard = 4;
 constexpr double kFarTooSlow = 3;            // times the target's time
 constexpr double kLargestFilled = 64 << 20;  // bytes of arrays that are generated and verified
 
@@ -51,8 +53,8 @@ class SimulatedCheck {
         speed_(exercise_, calls_, result) {}
 
   void run() {
-    // With arrays on the host, the card's times would suffer from a busy host.
-    if (problem_.is_on_host) wait_for_card();
+    // The card's times would suffer if its runner had to wait for a core, or for the host's memory.
+    if (host_threads() < kCoresBesideACard || problem_.is_on_host) wait_for_card();
     // Isolated code can read the scratch folders, so the solution must have left them by then.
     if (exercise_.tools.isolation != "none") {
       wait_for_card();

@@ -171,6 +171,28 @@ TEST(Compile, AnUnchangedAnswerIsNotCompiledAgain) {
   EXPECT_THAT(ptx(), HasSubstr(", 1005;"));
 }
 
+TEST(Compile, AKeptAnswerFollowsHeadersThatAppearOrLieAboveIt) {
+  const ScratchFolder folder;
+  const Path above = Path("..") / folder.path().filename() / "size.cuh";
+  const auto ptx = [&](const std::string& start) {
+    Compilation compiled(tools(),
+                         Source(write_in(folder, "a.cu",
+                                         "// " + folder.path().string() + "\n" + start +
+                                             "\n__global__ void k(int* p) { *p *= SIZE; }")),
+                         {.is_kept = true});
+    compiled.finish();
+    return compiled.ptx();
+  };
+  const std::string optional =
+      "#if __has_include(\"size.cuh\")\n#include \"size.cuh\"\n#else\n#define SIZE 1001\n#endif";
+  EXPECT_THAT(ptx(optional), HasSubstr(", 1001;"));
+  write_in(folder, "size.cuh", "#define SIZE 1003");
+  EXPECT_THAT(ptx(optional), HasSubstr(", 1003;"));
+  EXPECT_THAT(ptx("#include \"" + above.string() + '"'), HasSubstr(", 1003;"));
+  write_in(folder, "size.cuh", "#define SIZE 1005");
+  EXPECT_THAT(ptx("#include \"" + above.string() + '"'), HasSubstr(", 1005;"));
+}
+
 TEST(Compile, AFullCacheLosesItsOlderHalf) {
   const ScratchFolder cache;
   for (const int age : {1, 2, 3, 4}) {
