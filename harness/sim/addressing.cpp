@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "sim/address_patterns.hpp"
 #include "sim/bad_access.hpp"
 #include "sim/cluster.hpp"
-#include "sim/lane_tests.hpp"
 #include "support/text.hpp"
 
 namespace warpwise::sim {
@@ -168,72 +168,6 @@ std::uint64_t address_of(const Op& op, const Registers& registers, unsigned lane
                                                  : address_of(op, base);
 }
 
-// The loops from here on have no branches, so that they vectorise.
-template <typename Base>
-bool has_even_steps(const Base* bases, unsigned step) {
-  Base gaps = 0;
-  Base next = bases[0];
-#pragma GCC unroll 8
-  for (unsigned lane = 0; lane < kLanes; ++lane, next += step) gaps |= bases[lane] ^ next;
-  return gaps == 0;
-}
-
-// Finds how far each lane's address is from the first's. Returns all those distances' bits.
-template <typename Base>
-[[gnu::always_inline]] inline Base find_offsets(const Base* bases, Mask mask,
-                                                PerLane<std::int32_t>& offsets) {
-  const Base first = bases[first_lane(mask)];
-  Base bits = 0;
-  const auto note = [&](unsigned lane, Base distance) {
-    offsets[lane] = static_cast<std::int32_t>(distance);
-    bits |= distance;
-  };
-  if (mask == kAllLanes) {
-#pragma GCC unroll 4
-    for (unsigned lane = 0; lane < kLanes; ++lane) note(lane, bases[lane] - first);
-  } else {
-    for (unsigned lane = 0; lane < kLanes; ++lane)
-      note(lane, (bases[lane] - first) & (0 - Base{has_lane(mask, lane)}));
-  }
-  return bits;
-}
-
-// The slow way to tell, for lanes that lie below the first or near the end of their array.
-template <typename Base>
-bool are_all_within(const Base* bases, Mask mask, Base before, Base after) {
-  const Base lowest = bases[first_lane(mask)] - before;
-  const auto is_outside = [&](unsigned lane) { return bases[lane] - lowest > before + after; };
-  return (lanes_where(is_outside) & mask) == 0;
-}
-
-// False unless every lane is aligned and inside `region`, as the `first` is known to be.
-template <typename Base>
-[[gnu::always_inline]] inline bool find_pattern(const Base* bases, Mask mask, unsigned bytes,
-                                                const Region& region, std::uint64_t first,
-                                                PlacesInArray& places) {
-  using enum PlacesInArray::Pattern;
-  constexpr std::uint64_t kFar = 1 << 30;
-  const auto after = static_cast<Base>(std::min(region.begin + region.size - bytes - first, kFar));
-  const Base length = bases[kLanes - 1] - bases[0];
-  if (mask == kAllLanes && (length == 0 || length == Base{kLanes - 1} * bytes)) {
-    if (const unsigned step = length == 0 ? 0 : bytes; has_even_steps(bases, step)) {
-#pragma GCC unroll 4
-      for (unsigned lane = 0; lane < kLanes; ++lane)
-        places.offsets[lane] = static_cast<std::int32_t>(lane * step);
-      places.pattern = step == 0 ? kOnePlace : kOneRun;
-      places.spread = static_cast<std::uint32_t>(length);
-      return length <= after;
-    }
-  }
-  const Base bits = find_offsets(bases, mask, places.offsets);
-  if ((bits & (bytes - 1)) != 0) return false;
-  places.pattern = bits == 0 ? kOnePlace : kOther;
-  places.spread = bits <= kFar ? static_cast<std::uint32_t>(bits) : kUnknownSpread;
-  return bits <= after ||
-         are_all_within(bases, mask, static_cast<Base>(std::min(first - region.begin, kFar)),
-                        after);
-}
-
 // Whether an observer or track_global() needs to know of an access.
 bool is_heard_of(const Op& op, const Warp& warp, Access::Kind kind, const Allocation* allocation) {
   if (op.ordering != Ordering::kPlain || warp.interest() == Interest::kEverything) return true;
@@ -302,7 +236,7 @@ template <Space kSpace, typename Base>
   const std::uint64_t first = address_of(op, bases[first_lane(mask)]);
   const Region region = region_at(warp, kSpace == Space::kGeneric ? op.space : kSpace, first);
   if (!region.holds(first, bytes) || (first & (bytes - 1)) != 0) return false;
-  if (!find_pattern(bases, mask, bytes, region, first, places)) return false;
+  if (!find_pattern(bases, mask, bytes, first - region.begin, region.size, places)) return false;
   warp.trail += first;
   places.first = region.data + (first - region.begin);
   places.valid = is_pretence(warp, kind) ? 0 : mask;

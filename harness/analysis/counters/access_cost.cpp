@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "sim/lane_tests.hpp"
+
 namespace warpwise::analysis {
 namespace {
 
@@ -13,10 +15,8 @@ using Units = sim::PerLane<std::uint32_t>;
 // Whether every lane has the same address as lane ^ `Distance`, where both take part.
 template <unsigned Distance>
 bool is_paired(const Units& units, Mask lanes) {
-  Mask differing = 0;
-  for (unsigned lane = 0; lane < kLanes; ++lane)
-    differing |=
-        sim::kLaneBit[lane] & (0 - static_cast<Mask>(units[lane] != units[lane ^ Distance]));
+  const Mask differing =
+      sim::lanes_where([&](unsigned lane) { return units[lane] != units[lane ^ Distance]; });
   constexpr Mask kLower = Distance == 1 ? 0x55555555 : 0x33333333;
   return (differing & lanes & lanes >> Distance & kLower) == 0;
 }
@@ -44,10 +44,7 @@ unsigned busiest_bank(const Units& units, Mask lanes, unsigned banks) {
   unsigned most = 0;
   while (lanes != 0) {
     const std::uint32_t unit = units[sim::first_lane(lanes)];
-    Mask same = 0;
-    for (unsigned lane = 0; lane < kLanes; ++lane)
-      same |= sim::kLaneBit[lane] & (0 - static_cast<Mask>(units[lane] == unit));
-    lanes &= ~same;
+    lanes &= ~sim::lanes_where([&](unsigned lane) { return units[lane] == unit; });
     most = std::max<unsigned>(most, ++in_bank[unit & (banks - 1)]);
   }
   return most;

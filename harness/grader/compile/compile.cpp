@@ -52,16 +52,19 @@ bool has_usual_options(const CompileOptions& options) {
          std::ranges::all_of(options.part->flags, is_usual);
 }
 
+void link_folders(const Source& source, const Path& folder) {
+  for (const auto& [link, target] : source.folders())
+    fs::create_directory_symlink(target, folder / link);
+}
+
 // nvcc passes file names and definitions through a shell, so it sees only names of our own
 // choosing, and definitions that are not plain go into a header.
 Command prepare(const Toolchain& tools, const Source& source, const CompileOptions& options,
                 const Path& folder) {
   std::vector<std::string> arguments = nvcc_arguments(tools, options);
   write_scratch_file(folder / kCompiledName, source.text() + '\n' + options.appendix);
-  for (const auto& [link, target] : source.folders()) {
-    fs::create_directory_symlink(target, folder / link);
-    arguments.push_back("-I" + link);
-  }
+  link_folders(source, folder);
+  for (const auto& [link, target] : source.folders()) arguments.push_back("-I" + link);
   std::string header;
   for (std::string define : options.defines) {
     const auto is_plain = [](char c) {
@@ -175,8 +178,7 @@ bool Compilation::fetch() {
   noted_folder_ = headers->back();
   headers->pop_back();
   headers_ = std::move(*headers);
-  for (const auto& [link, target] : source_.folders())
-    fs::create_directory_symlink(target, folder_.path() / link);
+  link_folders(source_, folder_.path());
   return true;
 }
 

@@ -1,5 +1,6 @@
 // Conversions and moves.
 #include "sim/instructions/float_rules.hpp"
+#include "sim/instructions/memory.hpp"
 #include "sim/instructions/quick_floats.hpp"
 #include "sim/instructions/table.hpp"
 #include "sim/lane_tests.hpp"
@@ -66,9 +67,8 @@ void move(Decoder& d) {
                  ? low
                  : low | (extend(v.c, part) | extend(v.d, part) << part.bits) << 2 * part.bits;
     };
-    const auto is_word = [](Slot slot) { return slot.width == Slot::Width::k32; };
-    if (part.bits == 16 && count == 2 && is_word(op.results[0]) && is_word(op.sources[0]) &&
-        is_word(op.sources[1]))
+    if (part.bits == 16 && count == 2 &&
+        are_words(std::array{op.results[0], op.sources[0], op.sources[1]}))
       op.run = lanewise<pack_halves>;
   }
   d.emit(op);
