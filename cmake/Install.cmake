@@ -6,7 +6,7 @@
 #   share/warpwise/     the course, its manual, the example class, and the book if it has been built
 #   share/warpwise/source/  what handouts and autograders are made from
 
-set(programs warpwise warpwise-gpu-runner warpwise-sim-runner warpwise-cuda)
+set(programs warpwise warpwise-gpu-runner warpwise-sim-runner warpwise-cuda warpwise-prune)
 if(WARPWISE_HAS_CLASSES)
   list(APPEND programs warpwise-class warpwise-confine)
 endif()

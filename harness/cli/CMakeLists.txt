@@ -4,7 +4,7 @@ warpwise_program(warpwise
     sweep_command.cpp trace_command.cpp watch_command.cpp why_command.cpp
   USES warpwise_grader warpwise_render CLI11::CLI11)
 target_compile_definitions(warpwise PRIVATE WARPWISE_VERSION="${PROJECT_VERSION}")
-add_dependencies(warpwise warpwise-gpu-runner warpwise-sim-runner warpwise-cuda)
+add_dependencies(warpwise warpwise-gpu-runner warpwise-sim-runner warpwise-cuda warpwise-prune)
 
 add_custom_target(commands DEPENDS warpwise)
 if(WARPWISE_HAS_CLASSES)

@@ -91,8 +91,8 @@ Command prepare(const Toolchain& tools, const Source& source, const CompileOptio
       header.empty() && has_usual_options(options) ? toolkit_headers(tools, nvcc) : std::nullopt;
   if (!headers) return tools.confined(nvcc, reach);
   if (const std::optional<NvccPlan> plan = NvccPlan::of(nvcc)) {
-    nvcc.arguments = {"/bin/sh", "-c", plan->script(*headers)};
-    reach.readable.push_back(*headers);
+    nvcc.arguments = {"/bin/sh", "-c", plan->script(*headers, tools.pruner())};
+    reach.readable.insert(reach.readable.end(), {*headers, tools.pruner()});
   }
   return tools.confined(nvcc, reach);
 }

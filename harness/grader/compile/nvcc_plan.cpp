@@ -15,28 +15,27 @@ constexpr std::string_view kHostInput = R"("exercise.cudafe1.cpp" -o )";
 // to choose it, so the script does.
 constexpr std::string_view kChoosesSuffix = " --gen_module_id_file";
 
-// The host's errors come first, as they do from nvcc. The toolkit's headers are at the start of the
-// host's code unless the file has changed how they come out, and then they are compiled with it.
+// The host's errors come first, as they do from nvcc. In a shell, `set -e` has no effect on a
+// command whose status is tested.
 // Code that never names the standard library cannot tell the lean headers from the whole.
-// A precompiled header forgets the pragma that turns -Wattributes off.
 constexpr std::string_view kScript = R"sh({environment}headers={headers}
-part_for() {{ grep -qwE 'std|__gnu_cxx' "$1" && echo "$headers/" || echo "$headers/{lean}"; }}
+headers_for() {{ grep -qwE 'std|__gnu_cxx' own-$1.ii && echo "$headers/$1.ii" || echo "$headers/{lean}$1.ii"; }}
 printf _{suffix:08x}_11_exercise_cu_{suffix:08x} >exercise.module_id
+compile_with() (
 (
 set -e
-{preprocess_device}cat "$(part_for own-device.ii)device.ii" own-device.ii >exercise.cpp1.ii
+{preprocess_device}"$@" "$(headers_for device)" own-device.ii >exercise.cpp1.ii
 {compile_device}) >device.log 2>&1 &
+trap wait EXIT
 set -e
-{preprocess_host}part=$(part_for own-host.ii)
-cat "${{part}}host.ii" own-host.ii >exercise.cpp4.ii
+{preprocess_host}"$@" "$(headers_for host)" own-host.ii >exercise.cpp4.ii
 {extract_host}wait $! || {{ status=$?; cat device.log; exit $status; }}
 cat device.log
-bytes=$(wc -c <"${{part}}host.hpp")
-if head -c "$bytes" exercise.cudafe1.cpp | cksum | grep -qxFf "${{part}}host.sum"; then
-tail -c +"$((bytes + 1))" exercise.cudafe1.cpp >own-host.cpp
-{compile_own_host}else
-{compile_host}fi
-{link})sh";
+{compile_host})
+compile_with {pruner} "$headers/launching.ii" >pruned.log 2>&1
+[ $? = 0 ] && exec cat pruned.log
+compile_with cat
+)sh";
 
 std::string own_part(const std::string& step, const std::string& side, const std::string& file) {
   return replace_all(
@@ -66,11 +65,10 @@ std::optional<NvccPlan> NvccPlan::of(Command nvcc) {
       plan.preprocess_host = line;
     } else if (name == "cudafe++") {
       plan.extract_host = replace_all(line, kChoosesSuffix, "");
-    } else if (contains(line, kHostInput)) {
-      plan.compile_host = line;
+    } else if (contains(line, kHostInput) || !plan.compile_host.empty()) {
+      plan.compile_host += name == "--" ? "" : line;
     } else if (name != "--") {  // that is work of nvcc's own: the list of headers
-      (plan.compile_host.empty() ? plan.compile_device : plan.link) +=
-          replace_all(line, kChoosesSuffix, "");
+      plan.compile_device += replace_all(line, kChoosesSuffix, "");
     }
   }
   const bool is_usual = asked.ok() && contains(plan.preprocess_device, kRuntimeHeader) &&
@@ -79,28 +77,25 @@ std::optional<NvccPlan> NvccPlan::of(Command nvcc) {
   return is_usual ? std::optional(plan) : std::nullopt;
 }
 
-std::string NvccPlan::script(const Path& headers) const {
+std::string NvccPlan::script(const Path& headers, const Path& pruner) const {
   return fmt::format(
       kScript, fmt::arg("environment", environment), fmt::arg("lean", kLeanHeaders),
+      fmt::arg("pruner", shell_quoted(pruner.string())),
       fmt::arg("headers", shell_quoted(headers.string())),
       fmt::arg("suffix", static_cast<std::uint32_t>(std::hash<std::string>()(extract_host))),
       fmt::arg("preprocess_device", own_part(preprocess_device, "device", "exercise.cpp1.ii")),
       fmt::arg("preprocess_host", own_part(preprocess_host, "host", "exercise.cpp4.ii")),
       fmt::arg("compile_device", compile_device), fmt::arg("extract_host", extract_host),
-      fmt::arg("compile_own_host",
-               with_host_files(compile_host,
-                               R"(-Wno-attributes -include "${part}host.hpp" own-host.cpp)", "")),
-      fmt::arg("compile_host", compile_host), fmt::arg("link", link));
+      fmt::arg("compile_host", compile_host));
+}
+
+std::string NvccPlan::preprocess_launching() const {
+  return fmt::format(R"({}-E exercise.cudafe1.cpp | sed -n '/stub\.c" 1/,$p' >launching.ii)",
+                     compile_host.substr(0, compile_host.find(kHostInput)));
 }
 
 std::string in_place_of_runtime_header(std::string step, const std::string& options) {
   return replace_all(std::move(step), kRuntimeHeader, options);
-}
-
-std::string with_host_files(std::string step, const std::string& input, const std::string& output) {
-  if (!output.empty())
-    step = step.substr(0, step.find(kHostInput) + kHostInput.size()) + output + '\n';
-  return replace_all(std::move(step), kHostInput, input + " -o ");
 }
 
 // The preprocessor marks the start of each as: # 1 "FILE" 1

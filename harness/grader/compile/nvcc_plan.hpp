@@ -22,23 +22,24 @@ struct NvccPlan {
   std::string preprocess_host{};    ///< Makes `exercise.cpp4.ii`.
   std::string compile_device{};     ///< From the first of those to the fat binary.
   std::string extract_host{};       ///< From the second to plain C++, in `exercise.cudafe1.cpp`.
-  std::string compile_host{};       ///< Compiles that, with the fat binary in it.
-  std::string link{};               ///< Whatever follows.
+  std::string compile_host{};       ///< Compiles that, with the fat binary in it, and links.
 
   /// Asks `nvcc`, a command that compiles kCompiledName. Nothing if its plan has another shape, as
   /// it has for several architectures.
   static std::optional<NvccPlan> of(Command nvcc);
 
   /// A script for the folder that `nvcc` had, which makes the same files. It takes the toolkit's
-  /// headers from the folder `headers`, and runs the device's steps beside the host's.
-  [[nodiscard]] std::string script(const Path& headers) const;
+  /// headers from the folder `headers`, less what `pruner` leaves out, and runs the device's steps
+  /// beside the host's. If that fails it does it all again with nothing left out, so every error is
+  /// one that nvcc would give.
+  [[nodiscard]] std::string script(const Path& headers, const Path& pruner) const;
+  /// For after script(): a line that writes `launching.ii`, the code that nvcc has added to the
+  /// host's to launch kernels with.
+  [[nodiscard]] std::string preprocess_launching() const;
 };
 
 /// `step`, a preprocessor's, with `options` in place of the header that nvcc puts before each file.
 std::string in_place_of_runtime_header(std::string step, const std::string& options);
-
-/// `step`, the host compiler's, with `input` and `output` in place of its own.
-std::string with_host_files(std::string step, const std::string& input, const std::string& output);
 
 /// The files that were included in some preprocessed text.
 std::vector<std::string> included_in(std::string_view preprocessed);

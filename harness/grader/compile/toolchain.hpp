@@ -39,6 +39,8 @@ struct Toolchain {
   [[nodiscard]] Command confined(Command command, const Reach& reach) const;
   /// The library that a whole program gets in place of CUDA's.
   [[nodiscard]] Path cuda_shim() const { return sim_runner.parent_path() / "libwarpwise-cuda.so"; }
+  /// The program that spares nvcc the declarations that a file does not use.
+  [[nodiscard]] Path pruner() const { return sim_runner.parent_path() / "warpwise-prune"; }
   /// The part of the cache for compiled answers.
   [[nodiscard]] Path answers() const { return cache / "answers"; }
   /// The command that starts `runner`, one of the two above, for an exercise.

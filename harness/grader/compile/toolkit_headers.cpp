@@ -90,24 +90,12 @@ bool prepare_headers(Command nvcc, const Path& out) {
     write_file(out / fmt::format("{}{}.ii", kLeanHeaders, side), read_bytes(folder / file));
   }
   write_file(out / "names", names_in(headers));
-
-  for (const std::string_view part : {std::string_view(), kLeanHeaders}) {
-    const std::string stem = (out / part).string() + "host";
-    write_file(folder / "exercise.cpp4.ii", read_bytes(stem + ".ii") + "int first_of_ours;\n");
-    write_file(folder / "exercise.module_id", "_0");
-    if (!shell(plan->extract_host)) return false;
-    const std::string host = read_bytes(folder / "exercise.cudafe1.cpp");
-    write_file(stem + ".hpp", host.substr(0, host.rfind("\n# ", host.find("first_of_ours")) + 1));
-    const std::string header = shell_quoted(stem + ".hpp");
-    write_file(folder / kCompiledName,
-               fmt::format("{}\nnamespace {{ __global__ void trial() {{}} }}\n"
-                           "void launch() {{ trial<<<1, 1>>>(); }}\n",
-                           part.empty() ? "#include <cstdio>" : ""));
-    if (!shell(with_host_files(plan->compile_host, "-x c++-header " + header, header + ".gch") +
-               fmt::format("cksum <{} >{}", header, shell_quoted(stem + ".sum"))) ||
-        !shell(plan->script(out)))
-      return false;
-  }
+  write_file(folder / kCompiledName,
+             "#include <cstdio>\nnamespace { __global__ void trial() {} }\n"
+             "void launch() { trial<<<1, 1>>>(); }\n");
+  if (!shell("set +e\n" + plan->script(out, "false")) || !shell(plan->preprocess_launching()))
+    return false;
+  write_file(out / "launching.ii", read_bytes(folder / "launching.ii"));
   return true;
 }
 
@@ -138,7 +126,7 @@ std::optional<Path> toolkit_headers(const Toolchain& tools, const Command& nvcc)
   try {
     const Path folder =
         tools.cache /
-        ("headers-" + digest_of(fmt::format("{} {} {}", kLeanHeaders, compiler_versions(tools),
+        ("headers-" + digest_of(fmt::format("for pruning {} {}", compiler_versions(tools),
                                             fmt::join(bare.arguments, " "))));
     if (!fs::exists(folder / "names") && !fs::exists(folder / "unusable"))
       keep_headers(bare, folder);
