@@ -61,9 +61,9 @@ Evidence Analysis::evidence(const sim::Launch& launch, const Resources& resource
   for (std::size_t pc = 0; pc < program_.ops.size(); ++pc) {
     OpEvidence& seen = evidence.ops.emplace_back(OpEvidence{program_.ops[pc]});
     for (const Observers& observers : observers_) {
-      for (std::size_t i = 0; i < seen.tally.size(); ++i)
-        seen.tally[i] += observers.counting.tallies()[pc][i];
-      seen.stats.executions += observers.counting.executions()[pc];
+      const Tally tally = observers.counting.tally(pc);
+      for (std::size_t i = 0; i < tally.size(); ++i) seen.tally[i] += tally[i];
+      seen.stats.executions += observers.counting.executions(pc);
       seen.stats.merge(observers.statistics.statistics()[pc]);
     }
   }

@@ -176,6 +176,7 @@ class Card {
   std::optional<dataflow::CellTracer> tracer;    ///< During a call that traces a cell.
   std::optional<analysis::NumberWatch>
       numbers;                            ///< During a program, or a call that traces a cell.
+  Replays replays;                        ///< See timing::replay_once().
   std::deque<Module> modules;             ///< All that have been registered.
   std::map<const void*, Kernel> kernels;  ///< By their host functions.
   std::map<const void*, std::pair<Module*, std::string>>

@@ -193,7 +193,7 @@ sim::Outcome Card::run_observed(Kernel& kernel, const sim::Launch& launch, Deman
     if (has_ended) allow_for_uneven_work(kernel, launch, trace);
     evidence.timing = predictor
                           .emplace(sim::model::card, *machine_code_of(kernel), launch,
-                                   std::move(trace), occupancy)
+                                   std::move(trace), occupancy, replays)
                           .predict();
     demand.duration = microseconds(evidence.timing->cycles);
     if (const double on_bus = time_on_bus(launch, outcome); on_bus > demand.duration) {

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -43,6 +44,10 @@ enum class Method {
 /// Some device memory: its address, and its bytes.
 using Stretch = std::array<std::uint64_t, 2>;
 
+/// What the timing model has worked out, by a digest of what it was asked. The grader only hands it
+/// from one call to another.
+using Replays = std::map<std::uint64_t, std::vector<double>>;
+
 /// One call of an exercise's function, or of the problem's rival.
 struct CallRequest {
   std::string problem{};           ///< The problem's shared object.
@@ -59,6 +64,7 @@ struct CallRequest {
   /// For the simulator: a cell to trace. Then it looks for nothing else, and `method` only says how
   /// the inputs are made.
   std::optional<TraceRequest> traced{};
+  Replays replays{};  ///< For Method::kExplain: CallReport::replays. They only save time.
 };
 
 /// One kernel launch that the called function made.
@@ -145,6 +151,7 @@ struct CallReport {
   std::uint64_t leaked_bytes = 0;  ///< What a call with arrays on the host has not freed.
   std::vector<std::uint64_t>
       leak_offsets{};  ///< The code that allocated some of that, innermost first.
+  Replays replays{};   ///< For Method::kTime.
 };
 
 }  // namespace warpwise

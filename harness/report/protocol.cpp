@@ -40,7 +40,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ElementAt, array, index)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TraceRequest, cell, follows_every_block, is_unwritten,
                                    wants_details, can_add_blocks, axes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallRequest, problem, instance, seed, library, symbol, limits,
-                                   method, wanted, sustain_ms, is_trusted, traced)
+                                   method, wanted, sustain_ms, is_trusted, traced, replays)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, file, line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figure, addresses, bytes, is_shared, parties)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, severity, where, message, picture, advice,
@@ -67,7 +67,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trace, expected, got, is_right, lost_in, stor
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallReport, ms, launch_ms, blocks, launches, api_error,
                                    device_fault, stray_writes, mismatch, clock_mhz,
                                    is_accounted_for, wanted, leftovers, trace, leaked_bytes,
-                                   leak_offsets)
+                                   leak_offsets, replays)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, kind, call)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, kind, message, device, report, code_offset, lost_share,
                                    profile, found, frames, work_scale)

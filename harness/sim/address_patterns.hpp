@@ -8,13 +8,24 @@
 
 namespace warpwise::sim {
 
-/// Whether each lane's address is `step` above the one before.
+/// Each lane's distance from the first in a run of elements of 1, 2, 4, 8, 16 and 32 bytes, and
+/// last in no run at all. Reading these is quicker than multiplying.
 template <typename Base>
-bool has_even_steps(const Base* bases, unsigned step) {
+alignas(64) inline constexpr auto kEvenSteps = [] {
+  std::array<PerLane<Base>, 7> steps{};
+  for (unsigned shift = 0; shift + 1 < steps.size(); ++shift) {
+    for (unsigned lane = 0; lane < kLanes; ++lane)
+      steps[shift][lane] = static_cast<Base>(lane) << shift;
+  }
+  return steps;
+}();
+
+/// Whether each lane's address is as far above the first's as `steps` says.
+template <typename Base>
+bool has_steps(const Base* bases, const PerLane<Base>& steps) {
   Base gaps = 0;
-  Base next = bases[0];
 #pragma GCC unroll 8
-  for (unsigned lane = 0; lane < kLanes; ++lane, next += step) gaps |= bases[lane] ^ next;
+  for (unsigned lane = 0; lane < kLanes; ++lane) gaps |= bases[lane] ^ (bases[0] + steps[lane]);
   return gaps == 0;
 }
 
@@ -24,8 +35,9 @@ template <typename Base>
                                                 PerLane<std::int32_t>& offsets) {
   const Base first = bases[first_lane(mask)];
   Base bits = 0;
+  PerLane<std::int32_t> found;  // the compiler cannot tell that `offsets` is apart from `bases`
   const auto note = [&](unsigned lane, Base distance) {
-    offsets[lane] = static_cast<std::int32_t>(distance);
+    found[lane] = static_cast<std::int32_t>(distance);
     bits |= distance;
   };
   if (mask == kAllLanes) {
@@ -35,6 +47,7 @@ template <typename Base>
     for (unsigned lane = 0; lane < kLanes; ++lane)
       note(lane, (bases[lane] - first) & (0 - Base{has_lane(mask, lane)}));
   }
+  copy_rows<sizeof found>(offsets.data(), found.data());
   return bits;
 }
 
@@ -58,11 +71,11 @@ template <typename Base>
   const auto after = static_cast<Base>(std::min(size - bytes - start, kFar));
   const Base length = bases[kLanes - 1] - bases[0];
   if (mask == kAllLanes && (length == 0 || length == Base{kLanes - 1} * bytes)) {
-    if (const unsigned step = length == 0 ? 0 : bytes; has_even_steps(bases, step)) {
-#pragma GCC unroll 4
-      for (unsigned lane = 0; lane < kLanes; ++lane)
-        places.offsets[lane] = static_cast<std::int32_t>(lane * step);
-      places.pattern = step == 0 ? kOnePlace : kOneRun;
+    const auto kind = static_cast<unsigned>(length == 0 ? 6 : std::countr_zero(bytes));
+    if (has_steps(bases, kEvenSteps<Base>[kind])) {
+      copy_rows<sizeof places.offsets>(places.offsets.data(),
+                                       kEvenSteps<std::uint32_t>[kind].data());
+      places.pattern = length == 0 ? kOnePlace : kOneRun;
       places.spread = static_cast<std::uint32_t>(length);
       return length <= after;
     }

@@ -169,7 +169,8 @@ std::uint64_t address_of(const Op& op, const Registers& registers, unsigned lane
 }
 
 // Whether an observer or track_global() needs to know of an access.
-bool is_heard_of(const Op& op, const Warp& warp, Access::Kind kind, const Allocation* allocation) {
+[[gnu::always_inline]] inline bool is_heard_of(const Op& op, const Warp& warp, Access::Kind kind,
+                                               const Allocation* allocation) {
   if (op.ordering != Ordering::kPlain || warp.interest() == Interest::kEverything) return true;
   const Block& block = warp.block();
   return allocation != nullptr &&

@@ -54,9 +54,16 @@ void Block::find_listeners() {
       const Need need = observer->need_for(op, pc);
       if (need == Need::kAlways) listeners.always |= bit;
       if (need != Need::kNever) listeners.if_it_accesses |= bit;
+      if (need == Need::kIfItAccesses && op.space == ptx::Space::kShared && op.loads && !op.stores)
+        listeners.if_they_care |= bit;
       bit *= 2;
     }
   }
+}
+
+void Block::ignore_shared_loads(const Observer* observer, bool ignores) {
+  const unsigned bit = 1U << (std::ranges::find(observers_, observer) - observers_.begin());
+  ignoring_ = ignores ? ignoring_ | bit : ignoring_ & ~bit;
 }
 
 bool Block::run_warps() {

@@ -19,6 +19,7 @@ struct Listeners {
   static constexpr unsigned kMost = 16;  ///< A block has no more observers.
   std::uint16_t always = 0;              ///< However it goes.
   std::uint16_t if_it_accesses = 0;      ///< Those, and more.
+  std::uint16_t if_they_care = 0;  ///< Of those, the ones that Block::ignore_shared_loads() is for.
 };
 
 /// Runs one of a grid's blocks after another.
@@ -60,6 +61,11 @@ class Block {
   }
   /// For each Op, once a block has been watched.
   [[nodiscard]] const Listeners* listeners() const { return listeners_.data(); }
+  /// Until it asks again, spares `observer` the loads from shared memory for which its Need is only
+  /// Need::kIfItAccesses.
+  void ignore_shared_loads(const Observer* observer, bool ignores);
+  /// The observers that have asked for that, a bit for each.
+  [[nodiscard]] unsigned ignoring() const { return ignoring_; }
   /// What all blocks so far have touched.
   [[nodiscard]] FootprintRecorder& footprint() const { return footprint_; }
   /// See the constructor. It is null too for a block that nobody watches.
@@ -128,6 +134,7 @@ class Block {
   std::vector<Observer*> observers_;
   Interest interest_ = Interest::kGlobalStores;
   std::vector<Listeners> listeners_;
+  unsigned ignoring_ = 0;
   ParallelGuard* conflicts_;
   mutable FootprintRecorder footprint_;
   std::vector<SharedVariable> variables_;

@@ -67,6 +67,7 @@ Allocation& Memory::add(std::unique_ptr<Allocation> allocation) {
   used_bytes_ += allocation->size;
   live_.insert(std::ranges::upper_bound(live_, address, {}, &Allocation::address),
                allocation.get());
+  by_region_[region_of(address)] = allocation.get();
   return *(by_address_[address] = std::move(allocation));
 }
 
@@ -96,6 +97,8 @@ void Memory::release(Allocation& allocation) {
   used_bytes_ -= allocation.size;
   allocation.release();
   std::erase(live_, &allocation);
+  if (Allocation*& likely = by_region_[region_of(allocation.address)]; likely == &allocation)
+    likely = nullptr;
   if (allocation.kind == Allocation::Kind::kRegistered)
     given_back_.push_back(std::move(by_address_.extract(allocation.address).mapped()));
 }

@@ -98,13 +98,8 @@ class Memory {
   Allocation* adopt(void* start, std::uint64_t size);
   /// The allocation, freed or not, that a pointer to `address` was most likely derived from.
   [[nodiscard]] Allocation* nearest(std::uint64_t address) const {
-    // Nearly every address is inside one of a few live allocations.
-    if (live_.size() <= kFew) {
-      for (Allocation* allocation : live_) {
-        if (address - allocation->address < allocation->size) return allocation;
-      }
-    }
-    return search(address);
+    Allocation* likely = by_region_[region_of(address)];
+    return likely != nullptr && address - likely->address < likely->size ? likely : search(address);
   }
   /// The live allocation that holds all of a range, or null.
   [[nodiscard]] Allocation* find(std::uint64_t address, std::uint64_t bytes) const;
@@ -121,7 +116,10 @@ class Memory {
   std::optional<Heap> heap;                   ///< Only a whole program has one.
 
  private:
-  static constexpr std::size_t kFew = 12;
+  static constexpr std::size_t kRegions = 256;
+
+  // Device allocations are so far apart that each has a region of its own, until these go round.
+  static std::size_t region_of(std::uint64_t address) { return (address >> 34) % kRegions; }
 
   Allocation& add(std::unique_ptr<Allocation> allocation);
   [[nodiscard]] Allocation* search(std::uint64_t address) const;
@@ -129,6 +127,7 @@ class Memory {
   std::map<std::uint64_t, std::unique_ptr<Allocation>> by_address_;
   std::vector<std::unique_ptr<Allocation>> given_back_;  // registered memory is used again
   std::vector<Allocation*> live_;                        // in the order of their addresses
+  std::array<Allocation*, kRegions> by_region_{};        // the latest live one that starts there
   std::uint64_t next_address_ = kDeviceWindow + 0x8'0000'0000;
   std::uint64_t used_bytes_ = 0;
 };

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "sim/block.hpp"
 
@@ -101,33 +102,41 @@ void add_row_of_products(Eight& sums, const Factors& a, unsigned row, const Fact
 }
 
 // One 8 x 8 square of sums lies in two registers: the even columns in one, and the odd in the next.
-void add_square_as_a_card(std::span<PerLane<float>, 2> square, const Factors& a,
-                          const Factors& bt) {
+struct Square {
+  std::array<const float*, 2> addends;
+  std::array<float*, 2> results;  // the same registers, or quite others
+};
+
+void add_square_as_a_card(Square square, const Factors& a, const Factors& bt) {
   for (unsigned row = 0; row < 8; ++row) {
     Eight sums;
-    for (unsigned col = 0; col < 8; ++col) sums[col] = square[col % 2][4 * row + col / 2];
-    add_row_of_products(sums, a, row, bt);
-    for (unsigned col = 0; col < 8; ++col) square[col % 2][4 * row + col / 2] = sums[col];
+    for (unsigned i = 0; i < 8; ++i) sums[i] = square.addends[i / 4][4 * row + i % 4];
+    add_row_of_products(sums, a, Strip::place_of(row), bt);
+    for (unsigned i = 0; i < 8; ++i) square.results[i / 4][4 * row + i % 4] = sums[i];
   }
 }
 
 // The same with ordinary rounding, which is several times as fast.
-void add_square_plainly(std::span<PerLane<float>, 2> square, const Strip& a, const Strip& bt) {
+void add_square_plainly(Square square, const Strip& a, const Strip& bt) {
   // A row of sums is one vector, and the eight rows' chains of additions run side by side.
-  using Row = float __attribute__((vector_size(sizeof(Eight))));
+  using Row [[gnu::vector_size(sizeof(Eight)), gnu::may_alias]] = float;
   Row rows[8] = {};  // NOLINT(*-c-arrays): a template would drop the attribute
-#pragma GCC unroll 2
+#pragma GCC unroll 16
   for (unsigned k = 0; k < kDepth; ++k) {
-    Row factors;
-    std::memcpy(&factors, bt.values[k].data(), sizeof factors);
+    const Row factors = *reinterpret_cast<const Row*>(bt.values[k].data());
 #pragma GCC unroll 8
-    for (unsigned row = 0; row < 8; ++row) rows[row] += a.values[k][row] * factors;
+    for (unsigned row = 0; row < 8; ++row) rows[row] += a.values[k][Strip::place_of(row)] * factors;
   }
-  std::array<float, 2 * kLanes> products;
-  copy_rows<sizeof products>(products.data(), rows);
-  for (std::size_t lane = 0; lane < kLanes; ++lane) {
-    square[0][lane] += products[2 * lane];
-    square[1][lane] += products[2 * lane + 1];
+#pragma GCC unroll 4
+  for (std::size_t pair = 0; pair < 4; ++pair) {
+    const Row x = rows[2 * pair];
+    const Row y = rows[2 * pair + 1];
+    reinterpret_cast<Row*>(square.results[0])[pair] =
+        reinterpret_cast<const Row*>(square.addends[0])[pair] +
+        Row{x[0], x[1], x[2], x[3], y[0], y[1], y[2], y[3]};
+    reinterpret_cast<Row*>(square.results[1])[pair] =
+        reinterpret_cast<const Row*>(square.addends[1])[pair] +
+        Row{x[4], x[5], x[6], x[7], y[4], y[5], y[6], y[7]};
   }
 }
 
@@ -137,11 +146,22 @@ float widen_bfloat(std::uint32_t bits) { return std::bit_cast<float>(bits << 16)
 // comes here.
 template <float (*kWiden)(std::uint32_t)>
 void unpack_square(std::span<Eight, 8> steps, const std::uint32_t* pairs) {
+  // Each vector is two rows. Zipping them twice makes columns, in eight quick instructions.
+  using Words [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = std::uint32_t;
+  const auto* rows = reinterpret_cast<const Words*>(pairs);
+  std::array<std::array<std::uint32_t, 8>, 4> halfway;
   std::array<std::array<std::uint32_t, 8>, 4> columns;
-  for (std::size_t row = 0; row < 8; ++row) {
-#pragma GCC unroll 4
-    for (std::size_t pair = 0; pair < 4; ++pair) columns[pair][row] = pairs[4 * row + pair];
-  }
+  const auto zip = [](const Words* from, Words* to) {
+#pragma GCC unroll 2
+    for (std::size_t i = 0; i < 2; ++i) {
+      const Words x = from[i];
+      const Words y = from[i + 2];
+      to[2 * i] = Words{x[0], y[0], x[1], y[1], x[4], y[4], x[5], y[5]};
+      to[2 * i + 1] = Words{x[2], y[2], x[3], y[3], x[6], y[6], x[7], y[7]};
+    }
+  };
+  zip(rows, reinterpret_cast<Words*>(&halfway));
+  zip(reinterpret_cast<Words*>(&halfway), reinterpret_cast<Words*>(&columns));
 #pragma GCC unroll 4
   for (std::size_t pair = 0; pair < 4; ++pair) {
     for (unsigned row = 0; row < 8; ++row) {
@@ -154,7 +174,7 @@ void unpack_square(std::span<Eight, 8> steps, const std::uint32_t* pairs) {
 }  // namespace
 
 void Strip::set(Coord coord, std::uint32_t bits, Format format) {
-  values[coord.col][coord.row % 8] =
+  values[coord.col][Strip::place_of(coord.row)] =
       format.exponent_bits == 8 ? widen_bfloat(bits) : widen_half(bits);
 }
 
@@ -181,24 +201,27 @@ void multiply_add(Warp& warp, std::span<const Slot> results, std::span<const Slo
                   std::span<const Strip, 2> a, std::span<const Strip> bt, Format format) {
   const Registers& registers = warp.registers();
   const bool rounds_as_a_card = warp.block().launch().detail == Detail::kEveryBit;
-  // A result may be in the slot of a later addend, so nothing is written until all are read.
-  std::array<PerLane<float>, 128> fragment;
+  alignas(32) static constexpr PerLane<float> kZeros{};
+  // A result may be in the slot of a later addend, so an addend that is not its own result is
+  // copied.
+  alignas(32) std::array<PerLane<float>, 128> copies;
+  std::array<const float*, 128> old;
   for (unsigned index = 0; index < results.size(); ++index) {
-    if (addends.empty()) fragment[index].fill(0);
-    if (!addends.empty())
-      copy_rows<kSlotBytes>(fragment[index].data(), registers.row<float>(addends[index]));
+    old[index] = addends.empty() ? kZeros.data() : registers.row<float>(addends[index]);
+    if (addends.empty() || addends[index].place == results[index].place) continue;
+    copy_rows<kSlotBytes>(copies[index].data(), std::exchange(old[index], copies[index].data()));
   }
   for (unsigned index = 0; index < results.size(); index += 2) {
     const Coord corner = in_a(0, index);
-    const std::span square = std::span(fragment).subspan(index).first<2>();
+    const Square square{
+        {old[index], old[index + 1]},
+        {registers.row<float>(results[index]), registers.row<float>(results[index + 1])}};
     if (rounds_as_a_card) {
       add_square_as_a_card(square, {a[corner.row / 8], format}, {bt[corner.col / 8], format});
     } else {
       add_square_plainly(square, a[corner.row / 8], bt[corner.col / 8]);
     }
   }
-  for (unsigned index = 0; index < results.size(); ++index)
-    copy_rows<kSlotBytes>(registers.row<float>(results[index]), fragment[index].data());
 }
 
 }  // namespace warpwise::sim

@@ -14,7 +14,7 @@ namespace warpwise::sim {
 /// The products that a tensor core adds to a sum in one step.
 inline constexpr unsigned kDepth = 16;
 
-/// Eight rows of a or of b transposed, each kDepth long. It starts as zeros.
+/// Eight rows of a or of b transposed, each kDepth long.
 class Strip {
  public:
   /// Sets the element at `coord`, whose row is taken modulo 8, from its `bits` in `format`.
@@ -25,10 +25,13 @@ class Strip {
   /// has.
   void set_square(unsigned first, const std::uint32_t* pairs, Format format);
 
-  /// By step along k, and then by row.
+  /// Where a row is among the eight. The even ones come first, as they do in a fragment of sums.
+  static constexpr unsigned place_of(unsigned row) { return row % 2 * 4 + row % 8 / 2; }
+
+  /// By step along k, and then by place_of() the row.
   template <typename Value>
   using Table = std::array<std::array<Value, 8>, kDepth>;
-  alignas(32) Table<float> values{};  ///< The elements.
+  alignas(32) Table<float> values;  ///< The elements. They start unset.
 };
 
 /// Fills `strips` from a fragment in `slots`, whose elements lie as `layout` says.

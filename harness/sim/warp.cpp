@@ -136,7 +136,10 @@ template <bool kIsWatched>
   const unsigned if_split = lanes == kAllLanes ? 0 : everybody();
   const auto tell = [&](const Op& op, Mask executed) {
     if constexpr (kIsWatched) {
-      const unsigned asked = access_count > 0 ? listeners[pc].if_it_accesses : listeners[pc].always;
+      const unsigned asked =
+          access_count == 0
+              ? listeners[pc].always
+              : listeners[pc].if_it_accesses ^ (listeners[pc].if_they_care & block_.ignoring());
       const unsigned all = asked | if_split | listeners_to_all_;
       if (all != 0) notify(all, op, pc, lanes, executed);
     } else if (access_count > 0) {

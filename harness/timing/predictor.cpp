@@ -90,7 +90,7 @@ Occupancy with_idle_warps_gone(const CardModel& card, const LaunchTrace& trace,
 }  // namespace
 
 Predictor::Predictor(const CardModel& card, const KernelCode& code, const sim::Launch& launch,
-                     LaunchTrace trace, Occupancy occupancy)
+                     LaunchTrace trace, Occupancy occupancy, Replays& known)
     : card_(card),
       code_(code),
       launch_(launch),
@@ -101,8 +101,9 @@ Predictor::Predictor(const CardModel& card, const KernelCode& code, const sim::L
       memory_(estimate_memory_use(card, launch, trace_,
                                   std::min(sim::volume(launch.grid),
                                            static_cast<std::uint64_t>(occupancy_.resident) *
-                                               static_cast<std::uint64_t>(card.multiprocessors)))) {
-}
+                                               static_cast<std::uint64_t>(card.multiprocessors)))),
+      known_(known),
+      digest_(digest_of(code, trace_, memory_)) {}
 
 Scenario Predictor::scenario(std::uint64_t most_instructions) const {
   const double shared =
@@ -135,7 +136,7 @@ std::pair<double, Replayed> Predictor::time_of(Scenario scenario) const {
   const auto waves = static_cast<std::uint64_t>(
       std::clamp(real(std::min(kEnoughInstructions, scenario.most_instructions)) / wave, 1., 200.));
   scenario.blocks = std::min(blocks, waves * scenario.resident + blocks % scenario.resident);
-  Replayed replayed = replay(scenario);
+  Replayed replayed = replay_once(scenario, digest_, known_);
   const double left = std::max(real(blocks) * instructions - replayed.instructions, 0.);
   const bool is_whole =
       scenario.blocks == blocks && replayed.instructions < real(scenario.most_instructions);
@@ -228,8 +229,10 @@ double Predictor::gain_in_cache() {
   if (bytes > card_.l2_bytes) return 1;
   const double before = quick_cycles();
   std::swap(memory_, cached);
+  const std::uint64_t digest = std::exchange(digest_, digest_of(code_, trace_, memory_));
   const double after = time_of(scenario(kInstructionsForAGain)).first;
   std::swap(memory_, cached);
+  digest_ = digest;
   return std::max(with_waits(before) / with_waits(after), 1.);
 }
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "analysis/slow/detector.hpp"
-#include "timing/replay.hpp"
+#include "timing/remembered.hpp"
 
 namespace warpwise::timing {
 
@@ -19,9 +19,9 @@ struct Occupancy {
 /// One launch.
 class Predictor {
  public:
-  /// The first three must outlive this. `trace` must have a block.
+  /// The first three and `known` must outlive this. `trace` must have a block.
   Predictor(const CardModel& card, const KernelCode& code, const sim::Launch& launch,
-            LaunchTrace trace, Occupancy occupancy);
+            LaunchTrace trace, Occupancy occupancy, Replays& known);
 
   /// The time from its first block's start to its last one's end, and where that goes.
   [[nodiscard]] analysis::Timing predict() const;
@@ -44,6 +44,8 @@ class Predictor {
   Occupancy occupancy_;
   std::uint64_t blocks_each_;  // on the busiest multiprocessor
   MemoryUse memory_;
+  Replays& known_;
+  std::uint64_t digest_;
   double quick_cycles_ = 0;  // unchanged, by the short replay that gains are found with
 };
 

@@ -194,11 +194,9 @@ void Tracer::touch(std::uint64_t address, bool is_store) {
   const std::span<Touch> recent =
       std::span(trace_.touches).last(std::min(step_.touches, sim::kLanes));
   const auto unseen = static_cast<std::uint32_t>(trace_.lines.size());
-  const bool is_as_before =
-      !recent.empty() && trace_.lines[recent.back().line].number == address / 128;
-  const std::uint32_t entry = is_as_before
-                                  ? recent.back().line
-                                  : line_numbers_.try_emplace(address / 128, unseen).first->second;
+  std::uint32_t& entry = recent_lines_[address / 128 * 0x9E3779B97F4A7C15 >> 54];
+  if (entry >= unseen || trace_.lines[entry].number != address / 128)
+    entry = line_numbers_.try_emplace(address / 128, unseen).first->second;
   const bool is_new = entry == unseen;
   if (is_new) {
     Line& line =

@@ -68,7 +68,8 @@ class Tracer final : public sim::Observer {
   Step step_;  // of the instruction that is running
   std::vector<WarpState> warps_;
   std::unordered_map<std::uint64_t, std::uint32_t> line_numbers_;
-  std::vector<std::size_t> last_touches_;  // by line: its latest in BlockTrace::touches
+  std::array<std::uint32_t, 1024> recent_lines_{};  // by a hash: entries that may save a search
+  std::vector<std::size_t> last_touches_;           // by line: its latest in BlockTrace::touches
   std::map<TicketKey, std::uint32_t> tickets_;
   std::vector<BlockTrace> kept_;
   BlockTrace first_;  // of the grid, if blocks may take their work from a queue

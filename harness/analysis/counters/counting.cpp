@@ -19,6 +19,34 @@ void fill_idle_lanes(sim::Access& access) {
 
 }  // namespace
 
+Counting::Counting(const std::vector<MachineCost>& costs)
+    : costs_(costs), tallies_(costs.size()), executions_(costs.size()), usual_(costs.size()) {
+  for (std::size_t pc = 0; pc < costs.size(); ++pc) {
+    const MachineCost& cost = costs[pc];
+    const Rewrite& rewrite = cost.rewrite;
+    if (cost.instructions == 0 || cost.affects_overlap || rewrite.ends_iteration || rewrite.loop ||
+        rewrite.bytes.size() > 1)
+      continue;
+    usual_[pc].kind = rewrite.bytes.empty()
+                          ? (cost.multiplies == 0 ? Usual::kPlain : Usual::kMultiply)
+                      : rewrite.bytes[0] == 0 ? Usual::kMergedAway
+                      : rewrite.bytes[0] <= 4 ? Usual::kNarrowSharedLoad
+                                              : Usual::kNone;
+  }
+}
+
+Tally Counting::tally(std::size_t pc) const {
+  Tally tally = tallies_[pc];
+  const auto [times, kind] = usual_[pc];
+  if (kind != Usual::kMergedAway)
+    add_instructions(tally, costs_[pc], times, sim::kLanes, sim::kLanes);
+  if (kind == Usual::kNarrowSharedLoad) {
+    tally[kSharedLoadRequests] += times * costs_[pc].rewrite.copies;
+    tally[kSharedLoadWavefronts] += times * costs_[pc].rewrite.copies;
+  }
+  return tally;
+}
+
 sim::Need Counting::need_for(const sim::Op& /*op*/, std::uint32_t pc) const {
   const MachineCost& cost = costs_[pc];
   const bool counts = cost.instructions != 0 || cost.multiplies != 0 || cost.affects_overlap;
@@ -33,6 +61,21 @@ void Counting::on_block(sim::Block& block) {
 }
 
 void Counting::on_instruction(const sim::Event& event) {
+  Usual& usual = usual_[event.pc];
+  const auto is_one_wavefront = [&](const sim::Access& access) {
+    return access.space == ptx::Space::kShared && access.kind == Kind::kLoad &&
+           access.spread <= 124 && !is_ragged_;
+  };
+  const bool is_usual = usual.kind == Usual::kNarrowSharedLoad
+                            ? event.accesses.size() == 1 && is_one_wavefront(event.accesses[0])
+                            : usual.kind == Usual::kMergedAway ||
+                                  (usual.kind != Usual::kNone && event.accesses.empty());
+  if (!is_usual || event.executed != sim::kAllLanes) return follow(event);
+  usual.times += weight_;
+  if (usual.kind == Usual::kMultiply) overlap_.note_multiply(event.warp);
+}
+
+[[gnu::noinline]] void Counting::follow(const sim::Event& event) {
   const MachineCost& cost = costs_[event.pc];
   const Rewrite& rewrite = cost.rewrite;
   overlap_.follow(event, cost, tallies_);
@@ -57,11 +100,16 @@ void Counting::on_instruction(const sim::Event& event) {
   } else {
     for (const sim::Access& access : event.accesses) count_access(access, access.bytes, event.pc);
   }
-  Tally& tally = tallies_[event.pc];
-  tally[kInstructions] += weight_ * cost.instructions;
-  tally[kBusyLanes] += weight_ * cost.instructions * sim::count_lanes(event.active);
+  add_instructions(tallies_[event.pc], cost, weight_, sim::count_lanes(event.active),
+                   sim::count_lanes(event.executed));
+}
+
+void Counting::add_instructions(Tally& tally, const MachineCost& cost, std::uint64_t times,
+                                unsigned active, unsigned executed) {
+  tally[kInstructions] += times * cost.instructions;
+  tally[kBusyLanes] += times * cost.instructions * active;
   if (cost.multiplies == 0) return;
-  const std::uint64_t multiplies = weight_ * cost.multiplies * sim::count_lanes(event.executed);
+  const std::uint64_t multiplies = times * cost.multiplies * executed;
   tally[kMultiplies] += multiplies;
   if (cost.is_on_tensor_cores) tally[kTensorMultiplies] += multiplies;
 }

@@ -16,8 +16,7 @@ namespace warpwise::analysis {
 class Counting final : public sim::Observer {
  public:
   /// `costs` has an entry for each Op, and must outlive this.
-  explicit Counting(const std::vector<MachineCost>& costs)
-      : costs_(costs), tallies_(costs.size()), executions_(costs.size()) {}
+  explicit Counting(const std::vector<MachineCost>& costs);
 
   [[nodiscard]] sim::Need need_for(const sim::Op& op, std::uint32_t pc) const override;
   void on_block(sim::Block& block) override;
@@ -25,12 +24,25 @@ class Counting final : public sim::Observer {
   void on_transfer(const sim::Transfer& transfer) override;
   void on_seen(const sim::Op& op, const sim::Warp& warp, sim::Ticket ticket) override;
 
-  /// One for each Op.
-  [[nodiscard]] const std::vector<Tally>& tallies() const { return tallies_; }
-  /// How often warps have got to each Op that is an instruction on a card.
-  [[nodiscard]] const std::vector<std::uint64_t>& executions() const { return executions_; }
+  /// That of the Op at `pc`.
+  [[nodiscard]] Tally tally(std::size_t pc) const;
+  /// How often warps have got to it, if it is an instruction on a card.
+  [[nodiscard]] std::uint64_t executions(std::size_t pc) const {
+    return executions_[pc] + usual_[pc].times;
+  }
 
  private:
+  // Most executions are by a whole warp and all alike. They are only counted, and tally() does the
+  // rest.
+  struct Usual {
+    enum Kind : std::uint8_t { kNone, kPlain, kMultiply, kMergedAway, kNarrowSharedLoad };
+    std::uint64_t times = 0;
+    Kind kind = kNone;
+  };
+
+  void follow(const sim::Event& event);
+  static void add_instructions(Tally& tally, const MachineCost& cost, std::uint64_t times,
+                               unsigned active, unsigned executed);
   void count_access(const sim::Access& access, unsigned bytes, std::uint32_t pc);
   void measure_loop(const VariableLoop& loop, const sim::Event& event);
   void count_or_defer(const sim::Access& access, unsigned bytes, std::uint32_t pc);
@@ -39,6 +51,7 @@ class Counting final : public sim::Observer {
   const std::vector<MachineCost>& costs_;
   std::vector<Tally> tallies_;
   std::vector<std::uint64_t> executions_;
+  std::vector<Usual> usual_;
   const sim::Op* ops_ = nullptr;
   Overlap overlap_;
   std::uint64_t weight_ = 1;

@@ -23,9 +23,12 @@ class Overlap {
   void start(const sim::Block& block);
   /// Follows one instruction, and adds to `tallies`.
   void follow(const sim::Event& event, const MachineCost& cost, std::vector<Tally>& tallies) {
-    if (cost.multiplies != 0) ++warps_[event.warp.index()].multiplies;
+    if (cost.multiplies != 0) note_multiply(event.warp);
     if (cost.affects_overlap && event.executed != 0) follow_load_or_use(event, tallies);
   }
+
+  /// The same for a multiply that uses no loaded value.
+  void note_multiply(const sim::Warp& warp) { ++warps_[warp.index()].multiplies; }
 
   /// A bulk load is for the whole block, so all of the block's multiplies count for it.
   void start_bulk_load(std::uint32_t pc, sim::Ticket ticket);

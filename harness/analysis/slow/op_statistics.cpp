@@ -55,7 +55,21 @@ void StatisticsCollector::on_barrier(std::span<const sim::Arrival> arrivals) {
   for (const sim::Arrival& arrival : arrivals) warps_[arrival.warp].stores = 0;
 }
 
+// The commonest event, a whole warp's load from shared memory, takes a short cut.
 void StatisticsCollector::on_instruction(const sim::Event& event) {
+  OpStatistics& stats = statistics_[event.pc];
+  if (event.accesses.size() != 1 || wants_example(stats)) return follow(event);
+  const sim::Access& access = event.accesses[0];
+  if (access.lanes != sim::kAllLanes || access.space != Space::kShared ||
+      access.kind != Kind::kLoad)
+    return follow(event);
+  stats.lanes += weight_ * sim::kLanes;
+  stats.least_wavefronts +=
+      weight_ * ((std::max(access.bytes, costs_[event.pc].merged_bytes) + 3) / 4);
+  warps_[event.warp.index()].has_accessed = true;
+}
+
+[[gnu::noinline]] void StatisticsCollector::follow(const sim::Event& event) {
   const std::uint64_t instructions = weight_ * costs_[event.pc].instructions;
   if (instructions == 0) return;
   OpStatistics& stats = statistics_[event.pc];
@@ -136,9 +150,13 @@ void StatisticsCollector::note_atomic(const sim::Access& access, OpStatistics& s
 }
 
 // Only one block is looked at, so that the example does not depend on how blocks were shared out.
+bool StatisticsCollector::wants_example(const OpStatistics& stats) const {
+  return block_ <= stats.example_block && stats.examples_seen < kExamplesTried;
+}
+
 void StatisticsCollector::note_example(const sim::Access& access, unsigned bytes,
                                        OpStatistics& stats) const {
-  if (block_ > stats.example_block || stats.examples_seen >= kExamplesTried) return;
+  if (!wants_example(stats)) return;
   ++stats.examples_seen;
   stats.example_block = block_;
   const unsigned cost =

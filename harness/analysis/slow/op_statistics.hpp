@@ -81,6 +81,8 @@ class StatisticsCollector final : public sim::Observer {
     std::size_t stores = 0;                         // since the last barrier
   };
 
+  void follow(const sim::Event& event);
+  [[nodiscard]] bool wants_example(const OpStatistics& stats) const;
   void note_flow(const sim::Event& event, OpStatistics& stats);
   void note_store(const sim::Event& event, const sim::Access& access, OpStatistics& stats);
   void note_access(const sim::Event& event, const sim::Access& access, OpStatistics& stats);

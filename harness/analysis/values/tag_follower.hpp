@@ -46,6 +46,7 @@ class TagFollower : public sim::Observer {
     shared_.clear();
     local_.clear();
     prior_.start(block);
+    block.ignore_shared_loads(this, true);
   }
 
   /// Moves tags as the instruction has moved values.
@@ -198,6 +199,7 @@ class TagFollower : public sim::Observer {
     if (memory.is_empty() && !adds && (access.kind == Kind::kLoad || tagged_sources(event) == 0))
       return op.each_result([&](sim::Slot slot) { untag(event.warp, slot, event.executed); });
 
+    if (is_shared) block_->ignore_shared_loads(this, false);
     const std::lock_guard lock(memory.mutex);
     const unsigned bytes = op.type.bytes();
     Tag any{};

@@ -83,6 +83,7 @@ void UninitializedReadCheck::on_block(sim::Block& block) {
     std::fill(shared_word(variable.extent.offset),
               shared_word(variable.extent.offset + variable.extent.size + 3), kNeverWritten);
   }
+  block.ignore_shared_loads(this, marked_words_ == 0);
   absences_.clear();
   warps_.clear();
   warps_.resize(block.warps().size());
@@ -284,10 +285,12 @@ bool UninitializedReadCheck::is_padding(const sim::Event& event, const WarpState
 
 void UninitializedReadCheck::mark_shared(std::uint64_t address, unsigned bytes,
                                          std::uint32_t state) {
+  const bool was_clean = marked_words_ == 0;
   for (std::uint32_t& word : std::span(shared_word(address), (bytes + 3) / 4)) {
     marked_words_ = marked_words_ + (state != 0 ? 1 : 0) - (word != 0 ? 1 : 0);
     word = state;
   }
+  if (was_clean != (marked_words_ == 0)) block_->ignore_shared_loads(this, !was_clean);
 }
 
 // In `if (s[other] > s[me]) s[me] = s[other]`, garbage decides the result even when nothing is

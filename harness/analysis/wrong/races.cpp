@@ -116,6 +116,13 @@ void RaceDetector::on_sync_warp(const sim::Warp& warp, sim::Mask lanes) {
 }
 
 void RaceDetector::on_instruction(const sim::Event& event) {
+  const bool is_shared_load = event.accesses.size() == 1 && event.accesses[0].kind == Kind::kLoad &&
+                              event.accesses[0].space == ptx::Space::kShared &&
+                              event.op.ordering == Ordering::kPlain;
+  if (!is_shared_load || !put_off(event, event.accesses[0])) follow(event);
+}
+
+[[gnu::noinline]] void RaceDetector::follow(const sim::Event& event) {
   const sim::Op& op = event.op;
   if (event.executed != 0 &&
       (op.role == sim::Role::kFence || op.ordering == Ordering::kReleasing)) {
@@ -153,29 +160,42 @@ void RaceDetector::on_instruction(const sim::Event& event) {
 void RaceDetector::use_words(const sim::Event& event, const sim::Access& access) {
   const bool is_shared = access.space == ptx::Space::kShared;
   const bool writes = access.kind != Kind::kLoad;
-  const Time settled = order_.last_barrier();
+  if (is_shared && writes && access.bytes >= 4) return write_shared_words(event, access);
   const sim::Mask telling = telling_lanes(access);
   sim::for_lanes(telling, [&](unsigned lane) {
     const std::uint64_t start = access.addresses[lane];
     const unsigned bytes = access.bytes >= 4 ? 0xF : ((1U << access.bytes) - 1) << start % 4;
     for (std::uint64_t address = start; address < start + access.bytes; address += 4) {
       WordHistory* word = is_shared ? shared_words() + address / 4 : global_->find(address, writes);
-      if (word == nullptr) continue;
-      // The usual store to a tile is the first use of its word since the last barrier.
-      if (is_shared && writes && bytes == 0xF &&
-          std::max({word->write.stamp.time, word->reads[0].stamp.time,
-                    word->reads[1].stamp.time}) <= settled) {
-        word->write.stamp = order_.stamp(event.warp.index() * kLanes + lane);
-        word->write.pc = event.pc & 0xFFFFFFF;
-        word->write.bytes = 0xF;
-        settled_words()[address / 4] = 0;
-      } else {
-        use_word(event, access, lane, *word, bytes, address == start);
-      }
+      if (word != nullptr) use_word(event, access, lane, *word, bytes, address == start);
     }
   });
   if (writes && telling != access.lanes)
     statistics_.note_redundant_store(event.pc, false, sim::count_lanes(access.lanes & ~telling));
+}
+
+// The usual store to a tile is the first use of its word since the last barrier.
+void RaceDetector::write_shared_words(const sim::Event& event, const sim::Access& access) {
+  const Time barrier = order_.last_barrier();
+  const unsigned first_thread = event.warp.index() * kLanes;
+  const PastAccess use{order_.stamp(first_thread), event.pc & 0xFFFFFFF, 0xF};
+  WordHistory* const words = shared_words();
+  std::uint32_t* const settled = settled_words();
+  const std::size_t count = access.bytes / 4;
+  sim::for_lanes(access.lanes, [&](unsigned lane) {
+    const std::size_t first = access.addresses[lane] / 4;
+    for (std::size_t at = first; at < first + count; ++at) {
+      WordHistory& word = words[at];
+      if (word.write.stamp.time > barrier || word.reads[0].stamp.time > barrier ||
+          word.reads[1].stamp.time > barrier) [[unlikely]] {
+        use_word(event, access, lane, word, 0xF, at == first);
+        continue;
+      }
+      word.write = use;
+      word.write.stamp.thread = static_cast<std::uint16_t>(first_thread + lane);
+      settled[at] = 0;
+    }
+  });
 }
 
 // When a whole warp reads one word of global memory, or stores one value there, most lanes can
@@ -198,7 +218,7 @@ sim::Mask RaceDetector::telling_lanes(const sim::Access& access) {
 
 RaceDetector::Zones RaceDetector::zones_of(const sim::Access& access) const {
   // For a narrow access it is quicker to take all the zones that it may reach.
-  if (access.spread >> zone_bits_ <= 1) {
+  if (access.spread <= 128) {
     const std::uint64_t first = access.addresses[sim::first_lane(access.lanes)];
     const std::uint64_t more = ((first + access.spread) >> zone_bits_) - (first >> zone_bits_);
     return std::rotl((Zones{2} << more) - 1, static_cast<int>(first >> zone_bits_ & 63));

@@ -79,6 +79,8 @@ class RaceDetector final : public sim::Observer {
   }
   [[nodiscard]] const sim::Op& op_of(const PastAccess& use) const;
   [[nodiscard]] Zones zones_of(const sim::Access& access) const;
+  void follow(const sim::Event& event);
+  void write_shared_words(const sim::Event& event, const sim::Access& access);
   bool put_off(const sim::Event& event, const sim::Access& access);
   void catch_up();
   void stamp_copy(const sim::Access& copy, sim::Mask lanes, Time time);

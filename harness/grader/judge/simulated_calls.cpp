@@ -67,9 +67,10 @@ void SimulatedCalls::restart() {
 }
 
 void SimulatedCalls::start_early(const SimulatedCall& call) {
-  const CallRequest request =
+  CallRequest request =
       timed_request(context(call.shape, call.input_case), call.method, call.limits);
   const std::string key = key_of(request);
+  if (call.method == Method::kExplain) request.replays = replays_;
   if (host_threads() == 1 || early_.size() >= host_threads() || early_.contains(key)) return;
   (early_[key] = new_runner())->start(request);
 }
@@ -128,6 +129,7 @@ CallRequest SimulatedCalls::prepare(const CallContext& called, Method method,
     runner_ = started ? std::move(started.mapped()) : nullptr;
     wanted_.clear();
     ++seed_;
+    if (method == Method::kExplain) request.replays = replays_;
     return request;
   }
   const auto planned = std::ranges::find(plan_, key_of(request), &Planned::key);
@@ -152,6 +154,7 @@ CallCounts SimulatedCalls::watch(const Shape& shape, Method method, const WorkLi
   CallCounts counts;
   const CallRequest request = prepare(called, method, limits);
   CallReport report = call(request, called, counts);
+  replays_.merge(report.replays);
   counts.report = std::move(report);
   if (counts.is_sampled() || counts.is_cut_short() || method == Method::kTime) runner_.reset();
   for (LaunchProfile& launch : counts.launches) {

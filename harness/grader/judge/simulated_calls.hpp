@@ -101,6 +101,7 @@ class SimulatedCalls {
   bool keeps_nothing_;           // from one call to the next
   bool has_called_ = false;      // with this runner
   std::vector<Stretch> wanted_;  // by this runner's last sample
+  Replays replays_;              // of all the predictions so far
   std::uint64_t seed_;
   std::set<std::pair<FindingKind, int>> warned_;
   std::set<std::string> watched_;

@@ -24,6 +24,16 @@ class SimulatedBackend final : public Backend {
 
   CallReport call(const Call& call) override {
     Card& card = Card::get();
+    card.replays = call.request.replays;
+    CallReport report = call_on(card, call);
+    if (call.request.method == Method::kTime) report.replays = std::move(card.replays);
+    return report;
+  }
+
+  double lost_share() override { return 0; }
+
+ private:
+  CallReport call_on(Card& card, const Call& call) {
     const CallRequest& request = call.request;
     card.begin(request.limits, request.method);
     if (request.instance.is_on_host) {
@@ -65,9 +75,6 @@ class SimulatedBackend final : public Backend {
     return report;
   }
 
-  double lost_share() override { return 0; }
-
- private:
   std::vector<double> last_numbers_;  // the sizes of the call before
 };
 

@@ -138,19 +138,23 @@ const std::byte* unwatched_source(const Copy& copy, const std::vector<Piece>& pi
 void move_pieces(const Copy& copy, const std::vector<Piece>& pieces, Block& owner, Ticket ticket,
                  bool is_first) {
   const bool is_load = copy.kind == Access::Kind::kLoad;
-  std::vector<U32> chunks;
-  std::vector<U64> global_chunks;
-  chunks.reserve(pieces.size());
-  global_chunks.reserve(pieces.size());
+  std::vector<U32> chunks(pieces.size());
+  std::vector<U64> global_chunks(pieces.size());
   U64 moved = 0;
+  std::size_t inside = 0;
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    chunks[i] = pieces[i].shared;
+    global_chunks[inside] = pieces[i].global;
+    inside += pieces[i].inside > 0 ? 1 : 0;
+    moved += pieces[i].inside;
+  }
+  global_chunks.resize(inside);
   const std::byte* source = unwatched_source(copy, pieces, owner);
+  std::byte* const tiles = owner.shared_memory();
+  const U64 start = source == nullptr ? 0 : pieces.front().global;
   for (const Piece& piece : pieces) {
-    chunks.push_back(piece.shared);
-    moved += piece.inside;
-    if (piece.inside > 0) global_chunks.push_back(piece.global);
     if (source != nullptr) {
-      std::memcpy(owner.shared_memory() + piece.shared,
-                  source + (piece.global - pieces.front().global), kChunkBytes);
+      std::memcpy(tiles + piece.shared, source + (piece.global - start), kChunkBytes);
       continue;
     }
     std::byte* shared = shared_bytes(copy.op, copy.warp, owner, piece.shared, kChunkBytes,

@@ -59,6 +59,7 @@ void multiply_fragments(const Op& op, Warp& warp, Mask /*mask*/) {
   const std::size_t sums = op.fragments->results.size();
   std::array<Strip, 2> a;
   std::array<Strip, 2> bt;
+  if (op.target < 4) a = bt = {};  // it is only half as deep
   read_fragment(a, warp.registers(), sources.first(op.target), in_a, Format::of(op.type));
   read_fragment(bt, warp.registers(), sources.first(sources.size() - sums).subspan(op.target),
                 in_bt, Format::of(op.type));
@@ -70,8 +71,8 @@ void multiply_fragments(const Op& op, Warp& warp, Mask /*mask*/) {
 void multiply_tf32_fragments(const Op& op, Warp& warp, Mask /*mask*/) {
   const std::span<const Slot> sources = op.fragments->sources;
   const std::size_t sums = op.fragments->results.size();
-  std::array<Strip, 2> a;
-  std::array<Strip, 2> bt;
+  std::array<Strip, 2> a{};
+  std::array<Strip, 2> bt{};
   for (std::size_t slot = 0; slot < sources.size() - sums; ++slot) {
     const bool is_a = slot < op.target;
     const std::size_t index = is_a ? slot : slot - op.target;
@@ -79,7 +80,8 @@ void multiply_tf32_fragments(const Op& op, Warp& warp, Mask /*mask*/) {
     const std::size_t first_step = 4 * (is_a ? index / 2 : index % 2);
     const U32* bits = warp.registers().row<U32>(sources[slot]);
     for (unsigned lane = 0; lane < kLanes; ++lane)
-      strip.values[first_step + lane % 4][lane / 4] = std::bit_cast<float>(bits[lane] >> 13 << 13);
+      strip.values[first_step + lane % 4][Strip::place_of(lane / 4)] =
+          std::bit_cast<float>(bits[lane] >> 13 << 13);
   }
   multiply_add(warp, op.fragments->results, sources.last(sums), a, bt, Format::of(ptx::kF32));
   add_product_work(op, warp);

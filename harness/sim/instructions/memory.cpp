@@ -175,6 +175,13 @@ void store_words(const Op& op, Warp& warp, Mask mask) {
   }
   if (places.pattern == PlacesInArray::Pattern::kOneRun && warp.interest() < Interest::kEverything)
     return copy_rows<sizeof words>(places.first, words.data());
+  if (places.pattern == PlacesInArray::Pattern::kOneRun && kCount == 1) {
+    PerLane<U32> old;
+    copy_rows<sizeof old>(old.data(), places.first);
+    copy_rows<sizeof old>(places.first, rows[0]);
+    return note_changes(warp,
+                        ~lanes_where([&](unsigned lane) { return old[lane] == words[lane]; }));
+  }
   note_changes(warp, store_lanes(warp, places, words.data(),
                                  std::integral_constant<std::size_t, sizeof(U32) * kCount>()));
 }

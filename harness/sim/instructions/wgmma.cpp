@@ -75,7 +75,8 @@ void read_tile(std::span<Strip> strips, unsigned first_row, const Op& op, Warp& 
 void multiply_in_warpgroup(const Op& op, Warp& warp, Mask /*mask*/) {
   Registers& registers = warp.registers();
   const std::span<const Slot> sums = op.fragments->results;
-  std::vector<Strip> bt(sums.size() / 4);
+  std::array<Strip, 32> room;  // for the widest
+  const std::span bt(room.data(), sums.size() / 4);
   std::array<Strip, 2> a;
   std::vector<U32> chunks;
   chunks.reserve((bt.size() + a.size()) * kDepth);
