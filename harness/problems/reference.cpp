@@ -1,6 +1,8 @@
 #include "problems/reference.hpp"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <numeric>
@@ -12,6 +14,7 @@ namespace {
 
 // Checking indices slows a reference several times over. A slip shows on small shapes too.
 constexpr std::int64_t kLargestChecked = 1 << 14;
+constexpr std::int64_t kLargestInFull = 32 << 20;  // bytes
 
 }  // namespace
 
@@ -63,6 +66,14 @@ Reference::Reference(const CompiledProblem& problem, const Instance& instance, B
 void* Reference::zeros(std::int64_t bytes) {
   void* memory = std::calloc(static_cast<std::size_t>(bytes), 1);
   if (memory == nullptr) throw std::bad_alloc();
+  // Of a very large output only parts here and there are asked for, and huge pages are slow to
+  // clear.
+  if (bytes > kLargestInFull && parts_ > 1) {
+    const auto into_page =
+        reinterpret_cast<std::uintptr_t>(memory) % static_cast<unsigned>(::getpagesize());
+    ::madvise(static_cast<char*>(memory) - into_page, static_cast<std::size_t>(bytes),
+              MADV_NOHUGEPAGE);
+  }
   return storage_.emplace_back(memory, std::free).get();
 }
 

@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::size_t kBlocksKept = 4;
 constexpr std::uint64_t kEnoughWork = 400'000;  // blocks this long differ little from each other
+constexpr std::size_t kManyTouches = 1 << 17;
 constexpr std::size_t kMostTouches = 24 << 20;
 // How often a block polls at `grid.sync()` depends here on the order in which blocks run. On a card
 // they arrive at about the same time, and this many trips to L2 are taken to cover the difference.
@@ -214,6 +215,8 @@ void Tracer::touch(std::uint64_t address, bool is_store) {
     return;
   }
   last_touches_[entry] = trace_.touches.size();
+  // Doubling would copy a long trace again and again. Pages that are never used cost nothing.
+  if (trace_.touches.size() == kManyTouches) trace_.touches.reserve(kMostTouches);
   trace_.touches.push_back({entry, sector, 1});
   ++step_.touches;
 }

@@ -178,7 +178,8 @@ void RaceDetector::use_words(const sim::Event& event, const sim::Access& access)
 void RaceDetector::write_shared_words(const sim::Event& event, const sim::Access& access) {
   const Time barrier = order_.last_barrier();
   const unsigned first_thread = event.warp.index() * kLanes;
-  const PastAccess use{order_.stamp(first_thread), event.pc & 0xFFFFFFF, 0xF};
+  const Stamp now = order_.stamp(first_thread);
+  const std::uint32_t pc = event.pc;
   WordHistory* const words = shared_words();
   std::uint32_t* const settled = settled_words();
   const std::size_t count = access.bytes / 4;
@@ -191,7 +192,11 @@ void RaceDetector::write_shared_words(const sim::Event& event, const sim::Access
         use_word(event, access, lane, word, 0xF, at == first);
         continue;
       }
-      word.write = use;
+      // A field at a time: a copy of the whole would wait for its parts to be stored.
+      word.write.stamp.time = now.time;
+      word.write.stamp.block = now.block;
+      word.write.pc = pc & 0xFFFFFFF;
+      word.write.bytes = 0xF;
       word.write.stamp.thread = static_cast<std::uint16_t>(first_thread + lane);
       settled[at] = 0;
     }
