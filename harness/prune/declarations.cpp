@@ -125,13 +125,17 @@ struct Head {
     } else if (is_one_of(next, {"<", "=", ":", ";"}) || (is_class && is_specifier(next))) {
       if (!is_class || others.empty()) others.push_back(token);
     }
-    is_unclear = is_unclear || is_one_of(token, {"typedef", "template", "try"});
-    does_nothing = does_nothing || is_one_of(token, {"using", "constexpr"});
+    is_unclear = is_unclear || is_one_of(token, {"template", "try"});
+    does_nothing = does_nothing || is_one_of(token, {"using", "constexpr", "typedef"});
+    is_typedef = is_typedef || token == "typedef";
+    has_comma = has_comma || token == ",";
   }
 
   bool is_template = false;
   bool is_class = false;
   bool is_specialisation = false;  // of a function
+  bool is_typedef = false;
+  bool has_comma = false;
   bool has_value = false;
   bool does_nothing = false;  // when the program starts, as a variable's constructor might
   bool is_unclear = false;
@@ -152,14 +156,14 @@ std::vector<Token> parameter_types(Tokens after_operator, const std::unordered_s
   return found;
 }
 
-std::vector<Token> names_of(Head head, std::unordered_set<Token>& class_templates) {
+std::vector<Token> names_of(Head head, std::unordered_set<Token>& classes) {
   if (head.is_unclear) return {};
-  if (!head.after_operator.empty()) return parameter_types(head.after_operator, class_templates);
+  if (head.is_typedef && (head.is_class || head.has_comma || !head.functions.empty())) return {};
+  if (!head.after_operator.empty()) return parameter_types(head.after_operator, classes);
   if (!head.functions.empty() && !head.is_class && !head.has_value && !head.is_specialisation)
     return std::move(head.functions);
   if (!head.is_template && !head.is_class && !head.does_nothing) return {};
-  if (head.is_class && head.is_template && !head.others.empty())
-    class_templates.insert(head.others.front());
+  if (head.is_class && !head.others.empty()) classes.insert(head.others.front());
   head.others.insert(head.others.end(), head.functions.begin(), head.functions.end());
   return std::move(head.others);
 }
@@ -220,8 +224,7 @@ void Splitter::split(std::string_view text, std::vector<Declaration>& found) {
         last == ";" || (last == "{" && !opens_scope(tokens) && read_body(reader, head));
     found.push_back({text.substr(start, reader.at() - start)});
     // A pragma may be about the declaration that follows it, and must not pass to the next.
-    if (is_one && !reader.has_pragma)
-      found.back().names = names_of(std::move(head), class_templates_);
+    if (is_one && !reader.has_pragma) found.back().names = names_of(std::move(head), classes_);
   }
 }
 

@@ -28,7 +28,7 @@ class Splitter {
   void split(std::string_view text, std::vector<Declaration>& found);
 
  private:
-  std::unordered_set<std::string_view> class_templates_;  // so far
+  std::unordered_set<std::string_view> classes_;  // so far
 };
 
 }  // namespace warpwise::prune

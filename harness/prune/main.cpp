@@ -1,5 +1,5 @@
-// warpwise-prune LATER BEFORE OWN: prints the last two files as `cat` would, less what prune()
-// leaves out. It is a program of its own so that it can run between nvcc's steps, in their sandbox.
+// warpwise-prune LATER LEAN WHOLE OWN: prints one of the two sets of headers, and then OWN, less
+// what prune() leaves out. It is a program of its own so that it can run in nvcc's sandbox.
 #include <fstream>
 #include <iostream>
 #include <sstream>
@@ -17,9 +17,10 @@ std::string contents_of(const char* file) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 4) return 2;
-  std::cout << warpwise::prune::prune(contents_of(argv[2]), contents_of(argv[3]),
-                                      contents_of(argv[1]))
-            << std::flush;
+  using namespace warpwise::prune;
+  if (argc != 5) return 2;
+  const std::string own = contents_of(argv[4]);
+  const std::string before = contents_of(argv[names_standard_library(own) ? 3 : 2]);
+  std::cout << prune(before, own, contents_of(argv[1])) << std::flush;
   return std::cout ? 0 : 1;
 }

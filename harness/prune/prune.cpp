@@ -89,6 +89,24 @@ void append_empty_lines(std::string_view text, std::string& out) {
 
 }  // namespace
 
+bool names_standard_library(std::string_view own) {
+  for (const std::string_view word : {"std", "__gnu_cxx"}) {
+    for (std::size_t at = 0; (at = own.find(word, at)) != std::string_view::npos; ++at) {
+      const std::size_t end = at + word.size();
+      if ((at > 0 && is_name_part(own[at - 1])) || (end < own.size() && is_name_part(own[end])))
+        continue;
+      const std::size_t mark = own.rfind(kMark, at);
+      if (mark == std::string_view::npos) return true;
+      const std::string_view line = own.substr(mark, own.find('\n', mark + 1) - mark);
+      const auto has = [&](std::string_view part) { return line.find(part) != line.npos; };
+      const bool is_systems = line.ends_with(" 3") || line.ends_with(" 3 4");
+      if (!has("\"/") || !(is_systems || has("/include/cuda_"))) return true;
+      at = std::min(own.find(kMark, at), own.size() - 1);
+    }
+  }
+  return false;
+}
+
 std::string prune(std::string_view before, std::string_view own, std::string_view later) {
   std::vector<Declaration> declarations = declarations_in(before, own);
   keep_what_is_reached(declarations, later);

@@ -14,4 +14,8 @@ namespace warpwise::prune {
 /// `later` counts as such text: it is the code that nvcc will add.
 std::string prune(std::string_view before, std::string_view own, std::string_view later);
 
+/// Whether `own` has the word `std`, other than in the system's headers and the toolkit's `cuda_*`.
+/// If not, no function of the standard library's can take the place of one that it calls.
+bool names_standard_library(std::string_view own);
+
 }  // namespace warpwise::prune

@@ -64,7 +64,9 @@ void TransferRaceDetector::on_instruction(const sim::Event& event) {
   if (CopyGroups<sim::Access>::concerns(op)) {
     copies_[event.warp.index()].follow(event, [&](const sim::Access& copy, sim::Mask lanes) {
       sim::for_lanes(lanes, [&](unsigned lane) {
-        chunk_at(copy.addresses[lane]).write.over = cluster_.now(event.warp);
+        Chunk& chunk = chunk_at(copy.addresses[lane]);
+        chunk.write.over = cluster_.now(event.warp);
+        chunk.history = ++histories_;
       });
     });
   }
@@ -92,7 +94,20 @@ void TransferRaceDetector::on_transfer(const sim::Transfer& transfer) {
                           transfer.ticket.channel.id};
   if (transfer.ticket.channel.kind == sim::Channel::Kind::kBulkStores)
     last_stores_[transfer.ticket.channel] = later;
-  for (const std::uint32_t address : transfer.chunks) touch(later, address, transfer.writes);
+  // A tile's chunks have mostly been through the same, and then what holds for one holds for all.
+  std::uint64_t before = ~0ULL;
+  std::size_t place = 0;
+  for (const std::uint32_t address : transfer.chunks) {
+    Chunk& chunk = chunk_at(address);
+    if (std::exchange(before, chunk.history) != chunk.history) {
+      place = touch(later, address, transfer.writes);
+    } else if (transfer.writes) {
+      chunk = {later, {}, histories_};
+    } else {
+      chunk.reads[place] = later;
+      chunk.history = histories_;
+    }
+  }
   if (transfer.ticket.channel.kind == sim::Channel::Kind::kBulkStores)
     require_lanes_to_have_met(transfer);
 }
@@ -132,7 +147,9 @@ void TransferRaceDetector::on_seen(const sim::Op& op, const sim::Warp& warp, sim
   cluster_.see(warp, ticket);
 }
 
-void TransferRaceDetector::touch(const ChunkAccess& later, std::uint32_t address, bool writes) {
+// For a read, returns its place in Chunk::reads.
+std::size_t TransferRaceDetector::touch(const ChunkAccess& later, std::uint32_t address,
+                                        bool writes) {
   Chunk& chunk = chunk_at(address);
   const bool is_transfer = cluster_.is_ticket(later.over);
   const auto is_past = [&](const ChunkAccess& earlier) {
@@ -150,8 +167,8 @@ void TransferRaceDetector::touch(const ChunkAccess& later, std::uint32_t address
                                 : report_overwrite(later, read, true, address);
     }
     if (races(chunk.write)) report_overwrite(later, chunk.write, false, address);
-    chunk = {later, {}};
-    return;
+    chunk = {later, {}, ++histories_};
+    return 0;
   }
   if (races(chunk.write)) {
     report_early_read(later, chunk.write, address);
@@ -160,10 +177,14 @@ void TransferRaceDetector::touch(const ChunkAccess& later, std::uint32_t address
     report_missing_fence(later, chunk.write, address);
   }
   // A read stands in for an earlier one that is sure to be over first.
-  *std::find_if(chunk.reads.begin(), chunk.reads.end() - 1, [&](const ChunkAccess& read) {
-    return read.op == nullptr || read.over.agent == later.over.agent ||
-           (is_past(read) && (is_transfer || !cluster_.is_ticket(read.over)));
-  }) = later;
+  auto* const place =
+      std::find_if(chunk.reads.begin(), chunk.reads.end() - 1, [&](const ChunkAccess& read) {
+        return read.op == nullptr || read.over.agent == later.over.agent ||
+               (is_past(read) && (is_transfer || !cluster_.is_ticket(read.over)));
+      });
+  *place = later;
+  chunk.history = ++histories_;
+  return static_cast<std::size_t>(place - chunk.reads.begin());
 }
 
 void TransferRaceDetector::require_set_up(const sim::Op& op, const sim::Warp& warp,

@@ -38,10 +38,11 @@ class TransferRaceDetector final : public sim::Observer {
   struct Chunk {
     ChunkAccess write;
     std::array<ChunkAccess, 4> reads;  // since then
+    std::uint64_t history = 0;         // chunks with the same number have been through the same
   };
 
   Chunk& chunk_at(std::uint64_t address);
-  void touch(const ChunkAccess& later, std::uint32_t address, bool writes);
+  std::size_t touch(const ChunkAccess& later, std::uint32_t address, bool writes);
   void require_set_up(const sim::Op& op, const sim::Warp& warp, sim::Channel channel);
   void report_early_read(const ChunkAccess& read, const ChunkAccess& write, std::uint32_t address);
   void report_overwrite(const ChunkAccess& write, const ChunkAccess& earlier, bool was_read,
@@ -51,6 +52,7 @@ class TransferRaceDetector final : public sim::Observer {
   void require_lanes_to_have_met(const sim::Transfer& store);
   [[nodiscard]] std::string advice_for_early_read(const ChunkAccess& write) const;
 
+  std::uint64_t histories_ = 0;
   ClusterOrder& cluster_;
   SyncOrder& order_;
   sim::Block* block_ = nullptr;

@@ -17,24 +17,24 @@ constexpr std::string_view kChoosesSuffix = " --gen_module_id_file";
 
 // The host's errors come first, as they do from nvcc. In a shell, `set -e` has no effect on a
 // command whose status is tested.
-// Code that never names the standard library cannot tell the lean headers from the whole.
 constexpr std::string_view kScript = R"sh({environment}headers={headers}
-headers_for() {{ grep -qwE 'std|__gnu_cxx' own-$1.ii && echo "$headers/$1.ii" || echo "$headers/{lean}$1.ii"; }}
+pruned() {{ {pruner} "$headers/launching.ii" "$headers/{lean}$1.ii" "$headers/$1.ii" own-$1.ii; }}
+whole() {{ cat "$headers/$1.ii" own-$1.ii; }}
 printf _{suffix:08x}_11_exercise_cu_{suffix:08x} >exercise.module_id
 compile_with() (
 (
 set -e
-{preprocess_device}"$@" "$(headers_for device)" own-device.ii >exercise.cpp1.ii
+{preprocess_device}$1 device >exercise.cpp1.ii
 {compile_device}) >device.log 2>&1 &
 trap wait EXIT
 set -e
-{preprocess_host}"$@" "$(headers_for host)" own-host.ii >exercise.cpp4.ii
+{preprocess_host}$1 host >exercise.cpp4.ii
 {extract_host}wait $! || {{ status=$?; cat device.log; exit $status; }}
 cat device.log
 {compile_host})
-compile_with {pruner} "$headers/launching.ii" >pruned.log 2>&1
+compile_with pruned >pruned.log 2>&1
 [ $? = 0 ] && exec cat pruned.log
-compile_with cat
+compile_with whole
 )sh";
 
 std::string own_part(const std::string& step, const std::string& side, const std::string& file) {

@@ -12,7 +12,8 @@
 namespace warpwise {
 
 /// What the names start with of prepared headers that lack a quarter of the whole: the special
-/// functions of `<cmath>`, and the rest of the standard library that only those bring in.
+/// functions of `<cmath>`, and the rest of the standard library that only those bring in. They
+/// are for code that never names that library.
 inline constexpr std::string_view kLeanHeaders = "lean-";
 
 /// Each member is some lines for a shell, as `nvcc --dryrun` prints them.

@@ -113,14 +113,11 @@ std::vector<Piece> pieces_of(const Copy& copy, U32 start) {
   return pieces;
 }
 
-// A short cut for a load that nothing is noted of. If all its pieces are whole, and lie in dynamic
-// shared memory and in one array, this is the first one's bytes in that array. Otherwise it is
-// null.
-const std::byte* unwatched_source(const Copy& copy, const std::vector<Piece>& pieces,
-                                  const Block& owner) {
-  if (copy.kind != Access::Kind::kLoad || owner.launch().detail != Detail::kValues ||
-      pieces.empty())
-    return nullptr;
+// A short cut for the usual load. If all its pieces are whole, and lie in dynamic shared memory and
+// in one array, this notes their reading and returns the first one's bytes. Otherwise it is null.
+const std::byte* read_at_once(const Copy& copy, const std::vector<Piece>& pieces,
+                              const Block& owner) {
+  if (copy.kind != Access::Kind::kLoad || pieces.empty()) return nullptr;
   const Extent dynamic = owner.shared_variables().back().extent;
   const U64 start = pieces.front().global;
   U64 furthest = 0;
@@ -130,8 +127,15 @@ const std::byte* unwatched_source(const Copy& copy, const std::vector<Piece>& pi
       return nullptr;
     furthest = std::max(furthest, piece.global - start);
   }
-  const Allocation* array = owner.launch().memory.find(start, furthest + kChunkBytes);
-  return array == nullptr ? nullptr : array->data(start);
+  Allocation* array = owner.launch().memory.find(start, furthest + kChunkBytes);
+  if (array == nullptr) return nullptr;
+  if (owner.launch().detail == Detail::kValues) return array->data(start);
+  Access access{.space = ptx::Space::kGlobal, .kind = copy.kind, .bytes = kChunkBytes};
+  for (const Piece& piece : pieces) {
+    access.addresses[copy.lane] = piece.global;
+    track_global(copy.warp, *array, access, kLaneBit[copy.lane]);
+  }
+  return array->data(start);
 }
 
 // Moves the pieces between global memory and `owner`, and tells its observers.
@@ -149,7 +153,7 @@ void move_pieces(const Copy& copy, const std::vector<Piece>& pieces, Block& owne
     moved += pieces[i].inside;
   }
   global_chunks.resize(inside);
-  const std::byte* source = unwatched_source(copy, pieces, owner);
+  const std::byte* source = read_at_once(copy, pieces, owner);
   std::byte* const tiles = owner.shared_memory();
   const U64 start = source == nullptr ? 0 : pieces.front().global;
   for (const Piece& piece : pieces) {

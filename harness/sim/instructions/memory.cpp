@@ -182,6 +182,14 @@ void store_words(const Op& op, Warp& warp, Mask mask) {
     return note_changes(warp,
                         ~lanes_where([&](unsigned lane) { return old[lane] == words[lane]; }));
   }
+  if (places.pattern == PlacesInArray::Pattern::kOnePlace && kCount == 1 && mask == kAllLanes) {
+    std::array<U32, kLanes + 1> in_turn;  // what each lane finds there, and what the last leaves
+    std::memcpy(in_turn.data(), places.first, sizeof(U32));
+    copy_rows<kSlotBytes>(&in_turn[1], rows[0]);
+    std::memcpy(places.first, &in_turn.back(), sizeof(U32));
+    return note_changes(warp,
+                        ~lanes_where([&](unsigned lane) { return in_turn[lane] == words[lane]; }));
+  }
   note_changes(warp, store_lanes(warp, places, words.data(),
                                  std::integral_constant<std::size_t, sizeof(U32) * kCount>()));
 }
