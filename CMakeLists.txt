@@ -15,7 +15,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # Reading the standard headers is most of the work of compiling or linting a small file. So a
 # folder's files are compiled in batches, and must not use one name for two things.
 set(CMAKE_UNITY_BUILD ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 45) # a larger batch would take over a gigabyte
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 46) # a larger batch would take over a gigabyte
 if(NOT CMAKE_BUILD_TYPE)
   # A learner waits for the first build, and most of the harness waits for nvcc or the GPU.
   add_compile_options(-O1)

@@ -3,39 +3,43 @@ BUILD ?= build
 export WARPWISE_BUILD := $(BUILD)
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 
-.PHONY: commands warpwise watch list doctor check-all test bench mutants book docs package lint clean help
+.PHONY: commands warpwise checker watch list doctor check-all test bench mutants book docs package lint clean help
 
 # `warpwise class` too, if its libraries can be had.
 commands:
 	@scripts/build.sh commands
 
 warpwise:
+	@scripts/build.sh warpwise-cuda
+
+# Only `warpwise why` needs more than this, and it builds that when it is first used.
+checker:
 	@scripts/build.sh warpwise
 
-check-chapter%: warpwise
+check-chapter%: checker
 	@"$(BUILD)/warpwise" check $*
 
-watch list doctor: warpwise
+watch list doctor: checker
 	@"$(BUILD)/warpwise" $@
 
-reset-chapter%: warpwise
+reset-chapter%: checker
 	@"$(BUILD)/warpwise" reset $*
 
-hint-chapter%: warpwise
+hint-chapter%: checker
 	@"$(BUILD)/warpwise" hint $*
 
-trace-chapter%: warpwise
+trace-chapter%: checker
 	@"$(BUILD)/warpwise" trace $*
 
-sweep-chapter%: warpwise
+sweep-chapter%: checker
 	@"$(BUILD)/warpwise" sweep $*
 
 # Without nvdisasm there is still the PTX to read.
-asm-chapter%: warpwise
+asm-chapter%: checker
 	@scripts/with-tool.sh nvdisasm true || true
 	@"$(BUILD)/warpwise" asm $*
 
-check-all: warpwise
+check-all: checker
 	@status=0; for number in $$(ls chapters/*/chapter.json | sed 's|chapters/0*||; s|-.*||' | sort -nu); do \
 	  "$(BUILD)/warpwise" check "$$number" || status=1; echo; done; exit $$status
 
@@ -77,20 +81,20 @@ help check-chapter hint-chapter reset-chapter trace-chapter sweep-chapter asm-ch
 	@$(if $(filter help,$@),true,false)
 
 # Practice problems go by name.
-check-%: warpwise
+check-%: checker
 	@"$(BUILD)/warpwise" check $*
 
-hint-%: warpwise
+hint-%: checker
 	@"$(BUILD)/warpwise" hint $*
 
-reset-%: warpwise
+reset-%: checker
 	@"$(BUILD)/warpwise" reset $*
 
-trace-%: warpwise
+trace-%: checker
 	@"$(BUILD)/warpwise" trace $*
 
-sweep-%: warpwise
+sweep-%: checker
 	@"$(BUILD)/warpwise" sweep $*
 
-asm-%: warpwise
+asm-%: checker
 	@"$(BUILD)/warpwise" asm $*

@@ -30,9 +30,9 @@ is_set_up() {
     [[ $prefix == "$PWD/"* && -f $build/configured ]] # a moved checkout is set up again
 }
 
-# build_target TARGET JOBS
-build_target() {
-  while_alive building "$build/build.log" "$cmake" --build "$build" --target "$1" --parallel "$2" && return
+# build_targets JOBS TARGET...
+build_targets() {
+  while_alive building "$build/build.log" "$cmake" --build "$build" --target "${@:2}" --parallel "$1" && return
   tail -n 60 "$build/build.log" >&2
   say "the harness did not build. The whole log is in $build/build.log"
   exit 2
@@ -52,14 +52,16 @@ if ! is_set_up; then
   while_alive configuring "$build/configure.log" "$cmake" -S . -B "$build" -G "$generator" \
     -DCMAKE_CXX_COMPILER="$compiler" -DWARPWISE_NVCC="$nvcc" -DCMAKE_PREFIX_PATH="$library_prefix" \
     -DWARPWISE_WERROR="${WARPWISE_WERROR:-OFF}" || { tail -n 30 "$build/configure.log" >&2 && exit 2; }
-  build_target warpwise-jobs 1
+  build_targets 1 warpwise-jobs
   touch "$build/configured"
 fi
 
 jobs=$("$build/warpwise-jobs")
-goal=$target
-[[ $target == test ]] && goal=all
-GLIBC_TUNABLES=$large_pages build_target "$goal" "$jobs"
+goals=(warpwise "$target")
+[[ $target == test ]] && goals=(all)
+# A first check does not wait for the library of `warpwise why`. Once built, it is kept up to date.
+[[ $target != warpwise || -f $build/libwarpwise-cuda.so ]] && goals+=(warpwise-cuda)
+GLIBC_TUNABLES=$large_pages build_targets "$jobs" "${goals[@]}"
 exec 9>&-
 
 if [[ $target == test ]]; then

@@ -11,7 +11,7 @@ function(warpwise_tests name)
     WARPWISE_CMAKE="${CMAKE_COMMAND}")
   target_compile_options(test-${name} PRIVATE -O0)
   set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-  add_dependencies(test-${name} warpwise)
+  add_dependencies(test-${name} warpwise warpwise-cuda)
   gtest_discover_tests(test-${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
     PROPERTIES TIMEOUT 300 ${arg_PROPERTIES})
 endfunction()
@@ -19,6 +19,8 @@ endfunction()
 warpwise_tests(architecture SOURCES architecture_test.cpp)
 warpwise_tests(support SOURCES support/capacity_test.cpp support/files_test.cpp
   support/process_test.cpp support/text_test.cpp)
+warpwise_tests(prune SOURCES prune/prune_test.cpp
+  ${PROJECT_SOURCE_DIR}/harness/prune/declarations.cpp ${PROJECT_SOURCE_DIR}/harness/prune/prune.cpp)
 warpwise_tests(report SOURCES report/json_test.cpp USES warpwise_report)
 warpwise_tests(course SOURCES course/course_test.cpp course/practice_test.cpp course/progress_test.cpp
   USES warpwise_course)

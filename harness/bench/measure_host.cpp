@@ -12,7 +12,7 @@ double first_build_seconds(const Course& course) {
   const Stopwatch stopwatch;
   // `check-chapter1` would grade the learner's own file, and count as a try.
   const Path build = folder.path() / "build";
-  output_of({{"make", "-C", course.root(), "BUILD=" + build.string(), "warpwise"}});
+  output_of({{"make", "-C", course.root(), "BUILD=" + build.string(), "checker"}});
   output_of({{build / "warpwise", "check", "1", "--solution", "--backend", "sim"}, course.root()});
   return stopwatch.elapsed().count();
 }

@@ -4,9 +4,9 @@ warpwise_program(warpwise
     sweep_command.cpp trace_command.cpp watch_command.cpp why_command.cpp
   USES warpwise_grader warpwise_render CLI11::CLI11)
 target_compile_definitions(warpwise PRIVATE WARPWISE_VERSION="${PROJECT_VERSION}")
-add_dependencies(warpwise warpwise-gpu-runner warpwise-sim-runner warpwise-cuda warpwise-prune)
+add_dependencies(warpwise warpwise-gpu-runner warpwise-sim-runner warpwise-prune)
 
-add_custom_target(commands DEPENDS warpwise)
+add_custom_target(commands DEPENDS warpwise warpwise-cuda)
 if(WARPWISE_HAS_CLASSES)
   warpwise_program(warpwise-class SOURCES class_main.cpp subject.cpp USES warpwise_classroom CLI11::CLI11)
   add_dependencies(warpwise-class warpwise warpwise-confine)

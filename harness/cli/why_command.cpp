@@ -5,9 +5,24 @@
 #include "render/pages/html_report.hpp"
 #include "render/terminal/terminal_report.hpp"
 #include "support/error.hpp"
+#include "support/installation.hpp"
 #include "support/interrupt.hpp"
+#include "support/text.hpp"
 
 namespace warpwise::cli {
+namespace {
+
+// `make check-chapterN` builds only what a check needs.
+void build_the_rest() {
+  fmt::print(stderr, "warpwise: building what `why` needs. This takes half a minute, once.\n");
+  const Finished built = run({.arguments = {own_course() / "scripts/build.sh", "warpwise-cuda"},
+                              .environment = {"WARPWISE_BUILD=" + program_folder().string()}},
+                             Seconds{1800});
+  if (!built.ok())
+    throw UserError(fmt::format("that failed. Run `make`. It said: {}", trim(built.output)));
+}
+
+}  // namespace
 
 Status run_why(const WhyArguments& arguments) {
   const bool has_files = !arguments.files.empty();
@@ -30,8 +45,10 @@ Status run_why(const WhyArguments& arguments) {
                          arguments.flags};
   for (const std::string& folder : arguments.flags.include_folders)
     sources.include_folders.emplace_back(folder);
+  const Toolchain tools = arguments.where.tools(".");
+  if (!std::filesystem::exists(tools.cuda_shim()) && !installed_course()) build_the_rest();
   const ProgramReport report =
-      why(arguments.where.tools("."), {sources, arguments.program_arguments, arguments.work_scale});
+      why(tools, {sources, arguments.program_arguments, arguments.work_scale});
   fmt::print("{}", render_program_report(report, Palette::for_standard_output()));
   if (arguments.json) write_file(*arguments.json, to_json_text(report));
   if (arguments.html) write_file(*arguments.html, render_html(report));

@@ -93,11 +93,11 @@ std::string to_json_text(const CardModel& card) {
   for (const auto& [key, member] : card_measurements()) json[std::string(key)] = card.*member;
   json["load_latency"] = card.load_latency;
   json["copy_latency"] = card.copy_latency;
-  return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+  return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';
 }
 
 CardModel card_from_json_text(std::string_view text) {
-  const nlohmann::json json = nlohmann::json::parse(text);
+  const auto json = nlohmann::ordered_json::parse(text);
   CardModel card{.name = json.at("name"),
                  .load_latency = json.at("load_latency"),
                  .copy_latency = json.at("copy_latency"),

@@ -129,6 +129,11 @@ std::string_view trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kSpace) + 1);
 }
 
+std::string lower_case(std::string text) {
+  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return text;
+}
+
 bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
@@ -183,8 +188,7 @@ std::string counted(std::uint64_t count, std::string_view noun) {
 
 std::optional<std::string> nearest_word(std::string_view typed,
                                         const std::vector<std::string>& choices) {
-  std::string lower(typed.substr(0, 100));
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string lower = lower_case(std::string(typed.substr(0, 100)));
   std::optional<std::string> nearest;
   std::size_t fewest = lower.size() / 3 + 1;
   for (const std::string& choice : choices) {

@@ -27,6 +27,9 @@ std::vector<std::string> words(std::string_view text);
 /// `text` without white space at either end.
 std::string_view trim(std::string_view text);
 
+/// `text` with A to Z made small.
+std::string lower_case(std::string text);
+
 /// Whether `part` occurs in `text`.
 bool contains(std::string_view text, std::string_view part);
 

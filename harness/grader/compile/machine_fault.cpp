@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
-#include <regex>
 
 #include "grader/compile/source.hpp"
 #include "support/error.hpp"
@@ -63,16 +62,18 @@ bool complains_about_exercise(const std::string& line) {
 
 // What nvcc's programs say when they are killed, or are short of disk, memory, processes or files.
 bool blames_machine(const std::string& line) {
-  static const std::regex sign(
-      "No space left|quota exceeded|File too large|File size limit|Input/output error|"
-      "Read-only file system|Stale file handle|Could not write|empty input|"
-      "out of memory|memory exhausted|Cannot allocate|allocation failure|bad_alloc|failed to map|"
-      "Too many open files|Cannot fork|temporarily unavailable|"
-      "died due to signal|signal terminated|terminated with signal|^Killed|^Terminated",
-      std::regex::icase);
+  static const std::vector<std::string> signs = split(
+      "no space left|quota exceeded|file too large|file size limit|input/output error|"
+      "read-only file system|stale file handle|could not write|empty input|"
+      "out of memory|memory exhausted|cannot allocate|allocation failure|bad_alloc|failed to map|"
+      "too many open files|cannot fork|temporarily unavailable|"
+      "died due to signal|signal terminated|terminated with signal|\nkilled|\nterminated",
+      '|');
   const bool is_quoted =
       line.starts_with(' ') || contains(line, "warning") || contains(line, "note: ");
-  return !is_quoted && line.size() < kLongestLineRead && std::regex_search(line, sign);
+  if (is_quoted || line.size() >= kLongestLineRead) return false;
+  const std::string said = '\n' + lower_case(line);
+  return std::ranges::any_of(signs, [&](const std::string& sign) { return contains(said, sign); });
 }
 
 }  // namespace

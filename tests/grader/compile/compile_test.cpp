@@ -95,16 +95,41 @@ TEST(Compile, PreparedHeadersGiveWhatNvccAloneGives) {
             "UNUSED_OF_MINE"},
            {"#include \"mine.cuh\"\nint f() { return std::numeric_limits<int>::max(); }",
             "UNUSED_OF_MINE"},
+           // Each name has overloads that would do in place of the right one.
+           {R"(#include <cuda_bf16.h>
+               #include <cuda_fp16.h>
+               #include "mine.cuh"
+               __global__ void k(float* x, half2* h, nv_bfloat16* b, long long* n, double* d) {
+                 *x = sqrt(*x) + abs(*x) + pow(*x, 2) + min(*x, *d) + isnan(*d) + exp(*n);
+                 *h = *h * h[1] + __ldg(h + 2);
+                 *b = *b / b[1] - (*b < b[2] ? b[3] : __habs(b[4]));
+                 *n = max(*n, 1LL) + atomicAdd(d, *d) + __shfl_xor_sync(~0U, *n, 1);
+                 delete[] new int[*n];
+               })",
+            "UNUSED_OF_MINE"},
+           {R"(#include <cstdio>
+               #include "mine.cuh"
+               using namespace std;
+               __global__ void k(float* x) { printf("%f", ldexp(*x, 3) + fabs(*x)); }
+               int f(int n) { auto [a, b] = pair(n, 2); for (int i : {a, b}) n = max(n, i); return n; })",
+            "UNUSED_OF_MINE"},
            {"void host() {}\n__global__ void k() { host(); }", "UNUSED_OF_MINE"},
            {"#ifdef __CUDA_ARCH__\n#error only here\n#endif", "UNUSED_OF_MINE"},
            {"__global__ void k(int* x) { __shared__ int s[99999]; s[*x] = 1; *x = s[0]; }",
             "UNUSED_OF_MINE"}})
     EXPECT_EQ(outcome(tools(), code, define), outcome(alone, code, define)) << code;
+}
 
-  Compilation usual(tools(), Source(folder.path() / "mine.cuh"), {});
-  usual.finish();
-  EXPECT_TRUE(std::filesystem::exists(usual.library().parent_path() / "own-host.cpp"))
-      << "the prepared headers were not used";
+// Falling back on the whole headers would hide a fault in the pruning, and only cost time.
+TEST(Compile, TheCoursesOwnCodeCompilesWithPrunedHeaders) {
+  for (const int number : {1, 4, 11, 13, 15, 20, 21}) {
+    const Chapter chapter = chapter_number(number);
+    Compilation compiled(tools(), Source(chapter.solution, chapter.include_folders), {});
+    compiled.finish();
+    const Path folder = compiled.library().parent_path();
+    EXPECT_FALSE(contains(read_bytes(folder / "exercise.cpp1.ii"), "surfCubemapLayeredwrite"))
+        << number << read_bytes(folder / "pruned.log");
+  }
 }
 
 TEST(Compile, DeclaredExtentsLeaveOutWhatIsNotUnderstood) {
