@@ -46,7 +46,20 @@ void add_findings(Result& result, const std::vector<Finding>& findings) {
   result.findings.insert(result.findings.begin(), findings.begin(), findings.end());
 }
 
-void run_on_gpu(GpuCalls& calls, const Chapter& chapter, Result& result) {
+// The card would be idle while a long file compiles.
+std::vector<Groundwork> use_card_meanwhile(GpuSession& session, GpuCalls& calls,
+                                           Compilation& learner, const Chapter& chapter) {
+  std::vector<Groundwork> done;
+  while (done.size() < chapter.timed_shapes.size() && learner.is_running()) {
+    session.wait_to_time();
+    done.push_back(lay_groundwork(calls, chapter.timed_shapes[done.size()],
+                                  chapter.timed_cases.at(done.size())));
+  }
+  return done;
+}
+
+void run_on_gpu(GpuCalls& calls, const Chapter& chapter, const std::vector<Groundwork>& groundwork,
+                Result& result) {
   if (const std::optional<Shape>& only = result.experiment.shape) {
     calls.time(Contestant::kLearner, *only);
     result.verdict = Verdict::kPass;
@@ -59,8 +72,8 @@ void run_on_gpu(GpuCalls& calls, const Chapter& chapter, Result& result) {
   for (const Shape& shape : chapter.shapes)
     (work(shape) < work(chapter.timed_shapes.front()) ? small : large).push_back(shape);
   const std::vector<Shape> put_off = check_quick_shapes(calls, small);
-  const SpeedOutcome outcome =
-      judge_speed(calls, chapter.timed_shapes, chapter.target_share, chapter.timed_cases);
+  const SpeedOutcome outcome = judge_speed(calls, chapter.timed_shapes, chapter.target_share,
+                                           chapter.timed_cases, groundwork);
   if (outcome.verdict != Verdict::kTooSlow) {
     for (const Shape& shape : put_off) calls.time(Contestant::kLearner, shape);
   }
@@ -164,6 +177,11 @@ void check_on_gpu(std::unique_ptr<GpuSession> session, Compilation& learner, con
   const Path for_simulator = on_cpu.finish();
   GpuCalls calls(session->runner(), chapter, on_card.finish(), result.seed);
   for (auto& [who, compiled] : references) calls.set_reference(who, compiled.finish());
+  // A compiler would spoil times that include the host's, and in a class others wait for the card.
+  const bool may_start =
+      !references.empty() && !chapter.problem.is_on_host && tools.isolation == "none";
+  const std::vector<Groundwork> groundwork =
+      may_start ? use_card_meanwhile(*session, calls, learner, chapter) : std::vector<Groundwork>();
   result.findings = learner.finish();
   const std::string symbol = inspect(learner, chapter);
   calls.set_learner(learner, symbol);
@@ -172,7 +190,7 @@ void check_on_gpu(std::unique_ptr<GpuSession> session, Compilation& learner, con
   const Result blank{.file = result.file, .seed = result.seed, .experiment = result.experiment};
   const auto use_card = [&] {
     try {
-      run_on_gpu(calls, chapter, result);
+      run_on_gpu(calls, chapter, groundwork, result);
     } catch (const Rejection& rejection) {
       reject(result, rejection);
     }

@@ -1,6 +1,8 @@
 #include "prune/prune.hpp"
 
 #include <algorithm>
+#include <array>
+#include <map>
 #include <unordered_map>
 #include <utility>
 
@@ -14,8 +16,30 @@ constexpr std::string_view kImplied =
     "initializer_list type_info cudaLaunchKernel "
     "malloc free memcpy memset exit __cudaPushCallConfiguration";
 
+// How the names start of the headers that a file may include, and that can be pruned.
+constexpr std::array kToolkitHeaders = {"cuda_", "cuda.h", "crt/", "cooperative_groups"};
+
 // The line that the preprocessor writes where the text goes on in another file: # 12 "FILE"
 constexpr std::string_view kMark = "\n# ";
+
+std::string_view line_at(std::string_view text, std::size_t mark) {
+  return text.substr(mark, text.find('\n', mark + 1) - mark);
+}
+
+bool has(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+bool is_cudas(std::string_view mark) {
+  return has(mark, "\"/") && std::ranges::any_of(kToolkitHeaders, [&](const char* start) {
+           return has(mark, std::string("/include/") + start);
+         });
+}
+
+// Whether the file of a mark may be the user's. The flag 3 stands for a header of the system's.
+bool is_users(std::string_view mark) {
+  return !has(mark, "\"/") || !(mark.ends_with(" 3") || mark.ends_with(" 3 4") || is_cudas(mark));
+}
 
 std::string_view toolkit_folder(std::string_view before) {
   const std::size_t name = before.find("/cuda_runtime.h\"");
@@ -27,23 +51,21 @@ std::string_view toolkit_folder(std::string_view before) {
 // The folder may be /usr/include, so the name must be the toolkit's too.
 bool is_toolkits(std::string_view file, std::string_view folder) {
   if (folder.empty() || !file.starts_with(folder)) return false;
-  const std::initializer_list<std::string_view> starts = {"cuda_", "cuda.h", "crt/",
-                                                          "cooperative_groups"};
-  return std::ranges::any_of(starts, [&](std::string_view start) {
+  return std::ranges::any_of(kToolkitHeaders, [&](std::string_view start) {
     return file.substr(folder.size()).starts_with(start);
   });
 }
 
 // Text from any other header, or from the file itself, is not even split.
-std::vector<Declaration> declarations_in(std::string_view before, std::string_view own) {
-  const std::string_view folder = toolkit_folder(before);
+std::vector<Declaration> declarations_in(std::string_view before, std::string_view own,
+                                         std::string_view folder) {
   Splitter splitter;
   std::vector<Declaration> found;
   splitter.split(before, found);
   std::size_t start = 0;
   bool is_in_toolkit = false;
   for (std::size_t mark = 0; (mark = own.find(kMark, mark)) != std::string_view::npos; ++mark) {
-    const std::string_view line = own.substr(mark, own.find('\n', mark + 1) - mark);
+    const std::string_view line = line_at(own, mark);
     if (is_toolkits(line.substr(line.find('"') + 1), folder) == is_in_toolkit) continue;
     const std::string_view stretch = own.substr(start, mark - start);
     is_in_toolkit ? splitter.split(stretch, found) : found.push_back({stretch});
@@ -97,18 +119,40 @@ bool names_standard_library(std::string_view own) {
         continue;
       const std::size_t mark = own.rfind(kMark, at);
       if (mark == std::string_view::npos) return true;
-      const std::string_view line = own.substr(mark, own.find('\n', mark + 1) - mark);
-      const auto has = [&](std::string_view part) { return line.find(part) != line.npos; };
-      const bool is_systems = line.ends_with(" 3") || line.ends_with(" 3 4");
-      if (!has("\"/") || !(is_systems || has("/include/cuda_"))) return true;
+      if (is_users(line_at(own, mark))) return true;
       at = std::min(own.find(kMark, at), own.size() - 1);
     }
   }
   return false;
 }
 
-std::string prune(std::string_view before, std::string_view own, std::string_view later) {
-  std::vector<Declaration> declarations = declarations_in(before, own);
+bool has_early_macro(std::string_view own,
+                     const std::function<std::string(const std::string&)>& read) {
+  std::map<std::string, std::size_t> last_marks;  // of each of the user's files
+  std::size_t last_of_toolkit = 0;
+  // Until the first file comes round again, the marks are those of the toolkit's own macros.
+  const std::string start =
+      "\n# 1" + std::string(line_at(own, 0).substr(std::min<std::size_t>(own.size(), 3)));
+  for (std::size_t mark = own.find(start); (mark = own.find(kMark, mark)) != std::string_view::npos;
+       ++mark) {
+    const std::string_view line = line_at(own, mark);
+    const std::size_t name = line.find('"') + 1;
+    if (is_cudas(line)) last_of_toolkit = mark;
+    if (is_users(line)) last_marks[std::string(line.substr(name, line.rfind('"') - name))] = mark;
+  }
+  // A file that goes on after the toolkit's last header may define what it likes at its end.
+  return last_of_toolkit > 0 && std::ranges::any_of(last_marks, [&](const auto& file) {
+           std::string text = read(file.first);
+           std::erase_if(text, [](char c) { return c == ' ' || c == '\t'; });
+           return text.find("#define") <
+                  (file.second > last_of_toolkit ? text.rfind("#include") + 1 : text.size());
+         });
+}
+
+std::string prune(std::string_view before, std::string_view own, std::string_view later,
+                  bool is_own_whole) {
+  std::vector<Declaration> declarations =
+      declarations_in(before, own, is_own_whole ? "" : toolkit_folder(before));
   keep_what_is_reached(declarations, later);
   std::string out;
   for (const Declaration& declaration : declarations) {

@@ -3,8 +3,6 @@ warpwise_library(render USES warpwise_report warpwise_support)
 target_compile_definitions(warpwise_render PUBLIC WARPWISE_HAS_PAGES=$<BOOL:${inja_FOUND}>)
 if(inja_FOUND)
   target_link_libraries(warpwise_render PRIVATE pantor::inja)
-  # With the JSON type of the rest of the harness, there is less to compile.
-  target_compile_definitions(warpwise_render PRIVATE INJA_DATA_TYPE=nlohmann::ordered_json)
 endif()
 
 # The templates are compiled in as {name, text} pairs, so that a program needs no files beside it.

@@ -89,6 +89,20 @@ TEST(Prune, OnlyTheUsersOwnWordsNameTheStandardLibrary) {
   EXPECT_TRUE(names_standard_library(system + "# 2 \"exercise.cu\" 3\nstd::max"));  // from a macro
 }
 
+TEST(Prune, AMacroIsEarlyInAHeaderOrBeforeAnInclude) {
+  const auto is_early = [](const std::string& main, const std::string& header) {
+    return has_early_macro(
+        "# 0 \"a.cu\"\n# 1 \"a.cu\"\n# 1 \"mine.h\" 1\n# 1 \"/kit/include/cuda_fp16.h\" 1\n"
+        "# 2 \"a.cu\" 2\n",
+        [&](const std::string& file) {
+          return file == "a.cu" ? main : file == "mine.h" ? header : "#define X";
+        });
+  };
+  EXPECT_FALSE(is_early("#include <mine.h>\n#define width 8", ""));
+  EXPECT_TRUE(is_early("#define width 8\n#include <mine.h>", ""));
+  EXPECT_TRUE(is_early("#include <mine.h>", "#define width 8"));
+}
+
 TEST(Prune, AnyTextIsSplitWithoutLossAndKeepsItsLines) {
   const std::vector<std::string> parts = split(
       "template|<|>|(|)|{|}|;|struct|f|x|requires|operator|=|\"|'|\n|\n# 1 \"a\"\n|R\"|:|\\", '|');

@@ -133,7 +133,7 @@ jobs:
           path: .tools
           key: tools-${{{{ hashFiles('scripts/*.sh') }}}}
       - name: Build Warpwise
-        run: make warpwise
+        run: make checker
 {}      - name: Report
         uses: classroom-resources/autograding-grading-reporter@v1
         env:

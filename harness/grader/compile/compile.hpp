@@ -19,6 +19,10 @@ class Compilation {
   /// Waits for nvcc and returns its warnings. Throws Rejection if the code does not
   /// compile, and UserError if the machine is at fault.
   std::vector<Finding> finish();
+  /// Whether finish() would have to wait.
+  [[nodiscard]] bool is_running() {
+    return nvcc_ && nvcc_->wait(Seconds{0.02}) == Child::Event::kTimeout;
+  }
 
   /// What is being compiled.
   [[nodiscard]] const Source& source() const { return source_; }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "support/text.hpp"
@@ -15,20 +16,28 @@ constexpr std::string_view kHostInput = R"("exercise.cudafe1.cpp" -o )";
 // to choose it, so the script does.
 constexpr std::string_view kChoosesSuffix = " --gen_module_id_file";
 
-// The host's errors come first, as they do from nvcc. In a shell, `set -e` has no effect on a
-// command whose status is tested.
+// The host's errors come first, as they do from nvcc. The first try's status is tested on a line of
+// its own, because `&&` or `if` would switch off `set -e` inside it.
 constexpr std::string_view kScript = R"sh({environment}headers={headers}
-pruned() {{ {pruner} "$headers/launching.ii" "$headers/{lean}$1.ii" "$headers/$1.ii" own-$1.ii; }}
+pruned() {{ {pruner} "$headers/launching.ii" "$headers/{lean}$1.ii" "$headers/$1.ii" own-$1.ii{macros}; }}
 whole() {{ cat "$headers/$1.ii" own-$1.ii; }}
 printf _{suffix:08x}_11_exercise_cu_{suffix:08x} >exercise.module_id
+(
+{preprocess_device}) >preprocessing.log 2>&1 &
+(
+{preprocess_host}) || exit
+wait $!
+preprocessed=$?
 compile_with() (
 (
 set -e
-{preprocess_device}$1 device >exercise.cpp1.ii
+cat preprocessing.log
+[ $preprocessed = 0 ] || exit $preprocessed
+$1 device >exercise.cpp1.ii
 {compile_device}) >device.log 2>&1 &
 trap wait EXIT
 set -e
-{preprocess_host}$1 host >exercise.cpp4.ii
+$1 host >exercise.cpp4.ii
 {extract_host}wait $! || {{ status=$?; cat device.log; exit $status; }}
 cat device.log
 {compile_host})
@@ -49,7 +58,9 @@ std::string own_part(const std::string& step, const std::string& side, const std
 std::optional<NvccPlan> NvccPlan::of(Command nvcc) {
   nvcc.arguments.emplace_back("--dryrun");
   const Finished asked = run(nvcc, Seconds{60});
-  NvccPlan plan;
+  NvccPlan plan{.has_macros = std::ranges::any_of(nvcc.arguments, [](const std::string& argument) {
+                  return argument.starts_with("-D");
+                })};
   for (const std::string& printed : split(asked.output, '\n')) {
     if (!printed.starts_with("#$ ")) return {};  // a warning, which a real run should give
     const std::string line = std::string(trim(printed.substr(3))) + '\n';
@@ -80,6 +91,7 @@ std::optional<NvccPlan> NvccPlan::of(Command nvcc) {
 std::string NvccPlan::script(const Path& headers, const Path& pruner) const {
   return fmt::format(
       kScript, fmt::arg("environment", environment), fmt::arg("lean", kLeanHeaders),
+      fmt::arg("macros", has_macros ? " --macros" : ""),
       fmt::arg("pruner", shell_quoted(pruner.string())),
       fmt::arg("headers", shell_quoted(headers.string())),
       fmt::arg("suffix", static_cast<std::uint32_t>(std::hash<std::string>()(extract_host))),

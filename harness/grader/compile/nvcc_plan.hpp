@@ -24,6 +24,7 @@ struct NvccPlan {
   std::string compile_device{};     ///< From the first of those to the fat binary.
   std::string extract_host{};       ///< From the second to plain C++, in `exercise.cudafe1.cpp`.
   std::string compile_host{};       ///< Compiles that, with the fat binary in it, and links.
+  bool has_macros = false;          ///< Whether the command defines any.
 
   /// Asks `nvcc`, a command that compiles kCompiledName. Nothing if its plan has another shape, as
   /// it has for several architectures.

@@ -93,6 +93,7 @@ bool prepare_headers(Command nvcc, const Path& out) {
   write_file(folder / kCompiledName,
              "#include <cstdio>\nnamespace { __global__ void trial() {} }\n"
              "void launch() { trial<<<1, 1>>>(); }\n");
+  // With `false` for a pruner, the script goes on to the whole headers, unless `set -e` stops it.
   if (!shell("set +e\n" + plan->script(out, "false")) || !shell(plan->preprocess_launching()))
     return false;
   write_file(out / "launching.ii", read_bytes(folder / "launching.ii"));

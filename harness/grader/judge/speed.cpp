@@ -184,18 +184,35 @@ FittedShape fit_to_card(Timer& timer, const Shape& timed_shape) {
   return {rung.shape, std::clamp(kHopelessFactor * rung.ms, kCheapCallMs, kLongestCallMs)};
 }
 
+Groundwork lay_groundwork(Timer& timer, const Shape& timed_shape, const std::string& timed_case) {
+  timer.timed_case = timed_case;
+  const FittedShape fitted = fit_to_card(timer, timed_shape);
+  Heat heat{.shape = fitted.shape, .input_case = timed_case};
+  time_baseline(timer, heat, fitted.limit_ms);
+  timer.time(Contestant::kRival, fitted.shape);
+  timer.timed_case.clear();
+  return {fitted, heat.baseline_ms, heat.baseline_is_estimate};
+}
+
 SpeedOutcome judge_speed(Timer& timer, const std::vector<Shape>& timed_shapes, double target_share,
-                         const std::vector<std::string>& timed_cases) {
+                         const std::vector<std::string>& timed_cases,
+                         const std::vector<Groundwork>& done) {
   const double lost_before = probe_sharing(timer);
   Speed speed;
   std::vector<Heat> heats;
   for (const Shape& timed_shape : timed_shapes) {
     timer.timed_case = timed_cases.empty() ? "" : timed_cases.at(heats.size());
-    const FittedShape fitted = fit_to_card(timer, timed_shape);
+    const Groundwork* known = heats.size() < done.size() ? &done[heats.size()] : nullptr;
+    const FittedShape fitted = known != nullptr ? known->fitted : fit_to_card(timer, timed_shape);
     Heat& heat = heats.emplace_back();
     heat.input_case = timer.timed_case;
     heat.shape = climb(timer, Contestant::kLearner, fitted.shape, fitted.limit_ms).shape;
-    time_baseline(timer, heat, fitted.limit_ms);
+    if (known != nullptr && heat.shape == fitted.shape) {
+      heat.baseline_ms = known->baseline_ms;
+      heat.baseline_is_estimate = known->baseline_is_estimate;
+    } else {
+      time_baseline(timer, heat, fitted.limit_ms);
+    }
     speed.shrunk = speed.shrunk || fitted.shape != timed_shape;
     speed.stopped_early = speed.stopped_early || heat.shape != fitted.shape;
   }

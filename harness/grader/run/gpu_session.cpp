@@ -20,7 +20,9 @@ GpuSession::GpuSession(const Toolchain& tools, Seconds call_limit)
   if (was_refused()) start_as(GpuLock::Use::kAlone, kTimeToFreeCard);
 }
 
-void GpuSession::wait_to_time() { timing_.emplace(tools_.cache, GpuLock::Use::kTiming); }
+void GpuSession::wait_to_time() {
+  if (!timing_) timing_.emplace(tools_.cache, GpuLock::Use::kTiming);
+}
 
 void GpuSession::restart() { start_runner(kTimeToFreeCard); }
 

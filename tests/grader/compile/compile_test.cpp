@@ -113,6 +113,10 @@ TEST(Compile, PreparedHeadersGiveWhatNvccAloneGives) {
                __global__ void k(float* x) { printf("%f", ldexp(*x, 3) + fabs(*x)); }
                int f(int n) { auto [a, b] = pair(n, 2); for (int i : {a, b}) n = max(n, i); return n; })",
             "UNUSED_OF_MINE"},
+           // The macros spoil functions of the header that are never called.
+           {"#define width 8\n#include <cuda_fp16.h>\n#include \"mine.cuh\"", "UNUSED_OF_MINE"},
+           {"#include <cuda_fp16.h>\n#include \"mine.cuh\"", "__hneg=8"},
+           {"#include \"a.cu\"", "UNUSED_OF_MINE"},
            {"void host() {}\n__global__ void k() { host(); }", "UNUSED_OF_MINE"},
            {"#ifdef __CUDA_ARCH__\n#error only here\n#endif", "UNUSED_OF_MINE"},
            {"__global__ void k(int* x) { __shared__ int s[99999]; s[*x] = 1; *x = s[0]; }",

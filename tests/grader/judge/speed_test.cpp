@@ -59,6 +59,21 @@ TEST(Speed, TheTargetIsAShareOfTheSolutionShownAsASpeedup) {
   EXPECT_EQ(ScriptedCard().judge(26).verdict, Verdict::kTooSlow);
 }
 
+TEST(Speed, GroundworkSavesTimeAndChangesNoFigure) {
+  for (const double learner_ms : {24., 200'000.}) {
+    ScriptedCard plain;
+    ScriptedCard early;
+    const Groundwork done = lay_groundwork(early, kCube, "");
+    early.ms[Contestant::kLearner] = learner_ms;
+    early.total_ms = 0;
+    const SpeedOutcome got = judge_speed(early, {kCube}, 0.8, {}, {done});
+    const SpeedOutcome expected = plain.judge(learner_ms);
+    EXPECT_EQ(got.verdict, expected.verdict);
+    EXPECT_DOUBLE_EQ(got.speed.speedup, expected.speed.speedup);
+    EXPECT_LT(early.total_ms, plain.total_ms);
+  }
+}
+
 TEST(Speed, HopelessCodeCostsNoWait) {
   ScriptedCard card;
   card.ms[Contestant::kBaseline] = 200'000;
