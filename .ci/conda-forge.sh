@@ -16,6 +16,8 @@ fail() { echo "With libraries from conda-forge: $*" >&2 && exit 1; }
 
 make check-chapter1 2>&1 | tee "$work/report" || true
 grep -q 'too slow' "$work/report" || fail "chapter 1's starter was not found to be too slow"
+[[ ! -e build/libwarpwise-cuda.so ]] || fail "a check built more than it needs"
+build/warpwise why book/listings/first_program.cu || fail "\`why\` did not build its own library"
 
 # The quick tests that lean hardest on the libraries.
 for tests in support cli classroom; do scripts/build.sh "test-$tests"; done

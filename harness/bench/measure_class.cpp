@@ -3,6 +3,7 @@
 #include "bench/bench.hpp"
 #include "bench/core_limit.hpp"
 #include "bench/made_up_answers.hpp"
+#include "bench/release.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -22,6 +23,18 @@ void make_submissions(const Chapter& chapter, const Path& folder) {
                read_text(i % 3 == 0 ? chapter.starter : chapter.solution) +
                    fmt::format("__device__ int mine = {};\n", i));
   }
+}
+
+double seconds_for_release(const Path& release, const Path& sent) {
+  output_of({{"make", "BUILD=build", "commands"}, release});
+  // This fills its cache, as earlier checks have filled ours.
+  output_of(
+      {{release / "build/warpwise", "check", "3", "--solution", "--backend", "sim"}, release});
+  const Stopwatch stopwatch;
+  output_of({{release / "build/warpwise", "class", "grade", sent, "--out", release / "class",
+              "--chapter", "3", "--backend", "sim"},
+             release});
+  return stopwatch.elapsed().count();
 }
 
 // Each student becomes ten, with the same results.
@@ -96,6 +109,8 @@ Json measure_class(const Course& course) {
   fmt::print("grading {} submissions on two cores\n", kSubmissions);
   figures["grade_seconds"] = seconds_for(
       {"grade", folder.path() / "sent", "--out", home, "--chapter", "3", "--backend", "sim"});
+  if (const ScratchFolder release; unpack_release(course, release.path()))
+    figures["release_grade_seconds"] = seconds_for_release(release.path(), folder.path() / "sent");
   figures["contest_seconds"] = seconds_to_the_board(course, home, folder.path());
   multiply_class(home);
   figures["publish_seconds"] =

@@ -2,18 +2,19 @@
 
 #include "bench/bench.hpp"
 #include "bench/core_limit.hpp"
+#include "bench/release.hpp"
 
 namespace warpwise::bench {
 namespace {
 
-double first_build_seconds(const Course& course) {
+double first_build_seconds(const Path& root, const char* target) {
   const CoreLimit two_cores(2);
   const ScratchFolder folder;
   const Stopwatch stopwatch;
   // `check-chapter1` would grade the learner's own file, and count as a try.
   const Path build = folder.path() / "build";
-  output_of({{"make", "-C", course.root(), "BUILD=" + build.string(), "checker"}});
-  output_of({{build / "warpwise", "check", "1", "--solution", "--backend", "sim"}, course.root()});
+  output_of({{"make", "-C", root, "BUILD=" + build.string(), target}});
+  output_of({{build / "warpwise", "check", "1", "--solution", "--backend", "sim"}, root});
   return stopwatch.elapsed().count();
 }
 
@@ -23,7 +24,9 @@ Json measure_on_host(const Course& course) {
   const Warpwise warpwise(course);
   Json figures = describe_machine();
   fmt::print("building from scratch on two cores\n");
-  figures["first_build_seconds"] = first_build_seconds(course);
+  figures["first_build_seconds"] = first_build_seconds(course.root(), "checker");
+  if (const ScratchFolder release; unpack_release(course, release.path()))
+    figures["release_first_build_seconds"] = first_build_seconds(release.path(), "warpwise");
   for (const std::string which : {"starter", "solution"}) {
     figures["loops"][which] =
         warpwise.run({"asm", "5", "--" + which, "--sass", "--loops", "--arch", "90"}, false).text;

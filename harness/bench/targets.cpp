@@ -229,6 +229,18 @@ Target times_as_quick(const std::string& what, double seconds, double other_seco
           gain >= goal};
 }
 
+// `figures` has a time under `key`, and perhaps the first release's from the same run.
+void add_release_target(const std::string& what, const Json& figures, const std::string& key,
+                        std::vector<Target>& targets) {
+  if (!figures.contains("release_" + key)) return;
+  const double share = figures[key].get<double>() / figures["release_" + key].get<double>();
+  targets.push_back(
+      {what + ", against the first release", "at most 0.5x",
+       fmt::format("{:.2f}x: {:.0f} s against {:.0f} s", share, figures[key].get<double>(),
+                   figures["release_" + key].get<double>()),
+       share <= 0.5});
+}
+
 // The answers that the model was not tuned on. Each row shows the worst of them, on the worst card.
 void add_model_targets(const Json& model, std::vector<Target>& targets) {
   double error = 0;
@@ -304,6 +316,7 @@ std::vector<Target> targets(const Json& figures, const Course& course) {
   if (figures.contains("class")) {
     all.push_back(at_most("Grading 300 submissions on the simulator, two cores",
                           figures["class"]["grade_seconds"].get<double>() / 60, 15, " min"));
+    add_release_target("Grading 300 submissions", figures["class"], "grade_seconds", all);
     all.push_back(at_most("Board and export for 3,000 students",
                           figures["class"]["publish_seconds"], 5, " s"));
     all.push_back(at_most("Comparing 3,000 different answers, and writing their pages",
@@ -314,6 +327,8 @@ std::vector<Target> targets(const Json& figures, const Course& course) {
   if (figures.contains("host")) {
     all.push_back(at_most("From a clone to the first verdict, on two cores",
                           figures["host"]["first_build_seconds"], 120, " s"));
+    add_release_target("From a clone to the first verdict", figures["host"], "first_build_seconds",
+                       all);
   }
   return all;
 }

@@ -19,6 +19,8 @@ constexpr std::string_view kImplied =
 // How the names start of the headers that a file may include, and that can be pruned.
 constexpr std::array kToolkitHeaders = {"cuda_", "cuda.h", "crt/", "cooperative_groups"};
 
+constexpr std::string_view kInclude = "/include/";
+
 // The line that the preprocessor writes where the text goes on in another file: # 12 "FILE"
 constexpr std::string_view kMark = "\n# ";
 
@@ -32,7 +34,7 @@ bool has(std::string_view text, std::string_view part) {
 
 bool is_cudas(std::string_view mark) {
   return has(mark, "\"/") && std::ranges::any_of(kToolkitHeaders, [&](const char* start) {
-           return has(mark, std::string("/include/") + start);
+           return has(mark, std::string(kInclude) + start);
          });
 }
 
@@ -130,6 +132,7 @@ bool has_early_macro(std::string_view own,
                      const std::function<std::string(const std::string&)>& read) {
   std::map<std::string, std::size_t> last_marks;  // of each of the user's files
   std::size_t last_of_toolkit = 0;
+  std::string_view folder;  // the toolkit's, which has other headers too
   // Until the first file comes round again, the marks are those of the toolkit's own macros.
   const std::string start =
       "\n# 1" + std::string(line_at(own, 0).substr(std::min<std::size_t>(own.size(), 3)));
@@ -137,9 +140,13 @@ bool has_early_macro(std::string_view own,
        ++mark) {
     const std::string_view line = line_at(own, mark);
     const std::size_t name = line.find('"') + 1;
-    if (is_cudas(line)) last_of_toolkit = mark;
+    if (is_cudas(line)) {
+      last_of_toolkit = mark;
+      folder = line.substr(name, line.rfind(kInclude) + kInclude.size() - name);
+    }
     if (is_users(line)) last_marks[std::string(line.substr(name, line.rfind('"') - name))] = mark;
   }
+  std::erase_if(last_marks, [&](const auto& file) { return file.first.starts_with(folder); });
   // A file that goes on after the toolkit's last header may define what it likes at its end.
   return last_of_toolkit > 0 && std::ranges::any_of(last_marks, [&](const auto& file) {
            std::string text = read(file.first);

@@ -131,8 +131,10 @@ TEST(Compile, TheCoursesOwnCodeCompilesWithPrunedHeaders) {
     Compilation compiled(tools(), Source(chapter.solution, chapter.include_folders), {});
     compiled.finish();
     const Path folder = compiled.library().parent_path();
-    EXPECT_FALSE(contains(read_bytes(folder / "exercise.cpp1.ii"), "surfCubemapLayeredwrite"))
-        << number << read_bytes(folder / "pruned.log");
+    for (const char* unused : {"surfCubemapLayeredwrite", "__ushort2bfloat16_ru"}) {
+      EXPECT_FALSE(contains(read_bytes(folder / "exercise.cpp1.ii"), unused))
+          << number << unused << read_bytes(folder / "pruned.log");
+    }
   }
 }
 
