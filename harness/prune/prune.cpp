@@ -16,6 +16,11 @@ constexpr std::string_view kImplied =
     "initializer_list type_info cudaLaunchKernel "
     "malloc free memcpy memset exit __cudaPushCallConfiguration";
 
+// And these for the standard library's types, in range-based loops and structured bindings.
+constexpr std::string_view kImpliedByLibrary =
+    "begin end get tuple_size tuple_element coroutine_traits coroutine_handle source_location "
+    "strong_ordering weak_ordering partial_ordering";
+
 // How the names start of the headers that a file may include, and that can be pruned.
 constexpr std::array kToolkitHeaders = {"cuda_", "cuda.h", "crt/", "cooperative_groups"};
 
@@ -36,6 +41,10 @@ bool is_cudas(std::string_view mark) {
   return has(mark, "\"/") && std::ranges::any_of(kToolkitHeaders, [&](const char* start) {
            return has(mark, std::string(kInclude) + start);
          });
+}
+
+bool is_standard_librarys(std::string_view mark) {
+  return has(mark, "\"/") && has(mark, "/include/c++/");
 }
 
 // Whether the file of a mark may be the user's. The flag 3 stands for a header of the system's.
@@ -68,7 +77,9 @@ std::vector<Declaration> declarations_in(std::string_view before, std::string_vi
   bool is_in_toolkit = false;
   for (std::size_t mark = 0; (mark = own.find(kMark, mark)) != std::string_view::npos; ++mark) {
     const std::string_view line = line_at(own, mark);
-    if (is_toolkits(line.substr(line.find('"') + 1), folder) == is_in_toolkit) continue;
+    const bool is_prunable = is_toolkits(line.substr(line.find('"') + 1), folder) ||
+                             (!folder.empty() && is_standard_librarys(line));
+    if (is_prunable == is_in_toolkit) continue;
     const std::string_view stretch = own.substr(start, mark - start);
     is_in_toolkit ? splitter.split(stretch, found) : found.push_back({stretch});
     is_in_toolkit = !is_in_toolkit;
@@ -79,10 +90,11 @@ std::vector<Declaration> declarations_in(std::string_view before, std::string_vi
 }
 
 // Takes the names from all that the nameless text reaches, directly or through others.
-void keep_what_is_reached(std::vector<Declaration>& declarations, std::string_view later) {
+void keep_what_is_reached(std::vector<Declaration>& declarations, std::string_view later,
+                          std::string_view also) {
   std::unordered_map<std::string_view, std::vector<Declaration*>> unreached;
   unreached.reserve(declarations.size());
-  std::vector<std::string_view> to_read = {kImplied, later};
+  std::vector<std::string_view> to_read = {kImplied, later, also};
   for (Declaration& declaration : declarations) {
     if (declaration.names.empty()) to_read.push_back(declaration.text);
     for (const std::string_view name : declaration.names) unreached[name].push_back(&declaration);
@@ -140,13 +152,13 @@ bool has_early_macro(std::string_view own,
        ++mark) {
     const std::string_view line = line_at(own, mark);
     const std::size_t name = line.find('"') + 1;
-    if (is_cudas(line)) {
-      last_of_toolkit = mark;
-      folder = line.substr(name, line.rfind(kInclude) + kInclude.size() - name);
-    }
+    if (is_cudas(line) || is_standard_librarys(line)) last_of_toolkit = mark;
+    if (is_cudas(line)) folder = line.substr(name, line.rfind(kInclude) + kInclude.size() - name);
     if (is_users(line)) last_marks[std::string(line.substr(name, line.rfind('"') - name))] = mark;
   }
-  std::erase_if(last_marks, [&](const auto& file) { return file.first.starts_with(folder); });
+  std::erase_if(last_marks, [&](const auto& file) {
+    return !folder.empty() && file.first.starts_with(folder);
+  });
   // A file that goes on after the toolkit's last header may define what it likes at its end.
   return last_of_toolkit > 0 && std::ranges::any_of(last_marks, [&](const auto& file) {
            std::string text = read(file.first);
@@ -160,7 +172,7 @@ std::string prune(std::string_view before, std::string_view own, std::string_vie
                   bool is_own_whole) {
   std::vector<Declaration> declarations =
       declarations_in(before, own, is_own_whole ? "" : toolkit_folder(before));
-  keep_what_is_reached(declarations, later);
+  keep_what_is_reached(declarations, later, is_standard_librarys(own) ? kImpliedByLibrary : "");
   std::string out;
   for (const Declaration& declaration : declarations) {
     if (declaration.names.empty()) {

@@ -11,9 +11,9 @@ namespace warpwise::prune {
 
 /// `before` is the headers that nvcc puts before every file, and `own` the rest, both preprocessed.
 /// Returns the two joined, with every line in its place. What may go is a declaration
-/// from `before`, or from a header beside its `cuda_runtime.h`, whose name no remaining text has.
-/// `later` counts as such text: it is the code that nvcc will add. If `is_own_whole`, only
-/// `before` loses anything.
+/// from `before`, from a header beside its `cuda_runtime.h` or from the C++ library's, whose name
+/// no remaining text has. `later` counts as such text: it is the code that nvcc will add. If
+/// `is_own_whole`, only `before` loses anything.
 std::string prune(std::string_view before, std::string_view own, std::string_view later,
                   bool is_own_whole = false);
 

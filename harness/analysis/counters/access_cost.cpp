@@ -74,10 +74,26 @@ std::optional<Footprint> nearby_footprint(const Addresses& addresses) {
   return Footprint{sim::count_lanes(sectors), sim::count_lanes((pairs | pairs >> 2) & 0x11111111)};
 }
 
+// Where the addresses never fall, each change of sector or line is to a new one.
+std::optional<Footprint> rising_footprint(const Addresses& addresses) {
+  std::uint64_t falls = 0;
+  std::uint64_t sectors = 1;
+  std::uint64_t lines = 1;
+  for (unsigned lane = 1; lane < kLanes; ++lane) {
+    const std::uint64_t changed = addresses[lane] ^ addresses[lane - 1];
+    falls |= addresses[lane] - addresses[lane - 1];
+    sectors += (31 - changed) >> 63;
+    lines += (127 - changed) >> 63;
+  }
+  if (falls >> 63 != 0) return {};
+  return Footprint{static_cast<unsigned>(sectors), static_cast<unsigned>(lines)};
+}
+
 }  // namespace
 
 Footprint footprint(const Addresses& addresses) {
   if (const std::optional<Footprint> nearby = nearby_footprint(addresses)) return *nearby;
+  if (const std::optional<Footprint> rising = rising_footprint(addresses)) return *rising;
   Addresses lines;
   sim::PerLane<unsigned> sectors_of_line;
   unsigned count = 0;

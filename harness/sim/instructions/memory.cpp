@@ -2,7 +2,7 @@
 // and fences change nothing, and matter only to observers.
 #include "sim/instructions/memory.hpp"
 
-#include "sim/addressing.hpp"
+#include "sim/address_patterns.hpp"
 #include "sim/block.hpp"
 #include "sim/lane_tests.hpp"
 #include "sim/program_builder.hpp"
@@ -21,7 +21,7 @@ void with_places(const Op& op, Warp& warp, Mask mask, Access::Kind kind, Use use
 }
 
 // A warp that covers several rows of a tile mostly reads one word in each, or a run of them.
-bool read_in_eights(U32* row, const PlacesInArray& places) {
+[[gnu::always_inline]] inline bool read_in_eights(U32* row, const PlacesInArray& places) {
   using Eight [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = S32;
   const S32 step = places.offsets[1];
   if (step != 0 && step != sizeof(U32)) return false;
@@ -84,6 +84,40 @@ void load_words(const Op& op, Warp& warp, Mask mask) {
     return run_load(op, warp, mask);
   read_words<kCount>(op, warp.registers(), mask, places);
   if (is_polling_load(op)) note_poll(op, warp, mask);
+}
+
+// A tiled kernel's inner loop is mostly these: a whole warp reads words of one shared array.
+void load_shared_word(const Op& op, Warp& warp, Mask mask) {
+  const U32* bases = warp.registers().row<U32>(op.sources[0]);
+  const U32 first = bases[0] + static_cast<U32>(op.offset);
+  PlacesInArray places;
+  const U32 spread = find_offsets(bases, kAllLanes, places.offsets);
+  const auto holds_all = [&](const SharedVariable& variable) {
+    return U64{first - variable.extent.offset} + spread + sizeof(U32) <= variable.extent.size;
+  };
+  if (mask != kAllLanes || (first | spread) % sizeof(U32) != 0 ||
+      std::ranges::none_of(warp.block().shared_variables(), holds_all))
+    return load_words<1>(op, warp, mask);
+
+  warp.trail += first;
+  if (warp.interest() == Interest::kEverything) {
+    Access& access = warp.accesses[warp.access_count++];
+#pragma GCC unroll 4
+    for (unsigned lane = 0; lane < kLanes; ++lane)
+      access.addresses[lane] = first + static_cast<U32>(places.offsets[lane]);
+    access.space = Space::kShared;
+    access.kind = Access::Kind::kLoad;
+    access.bytes = sizeof(U32);
+    access.lanes = kAllLanes;
+    access.unwritten = access.unchanged = 0;
+    access.is_one_run = false;
+    access.spread = spread;
+  }
+  places.first = warp.block().shared_memory() + first;
+  U32* row = warp.registers().row<U32>(op.results[0]);
+  if (read_in_eights(row, places)) return;
+#pragma GCC unroll 32
+  for (unsigned lane = 0; lane < kLanes; ++lane) std::memcpy(&row[lane], places[lane], 4);
 }
 
 template <typename T, typename InMemory = T>
@@ -231,6 +265,9 @@ void decode_load(Decoder& d) {
 
   if (op.type.bytes() == 4 && are_words(std::span(op.results).first(op.count)))
     op.run = word_load(op.count);
+  if (op.run == word_load(1) && op.space == Space::kShared && op.ordering == Ordering::kPlain &&
+      op.sources[0].width == Slot::Width::k32)
+    op.run = load_shared_word;
   const ptx::Operand& base = d.operand(1).elements.front();
   if (op.space == Space::kParam && op.count == 1 && base.kind == ptx::Operand::Kind::kName) {
     op.run = load_parameter;
