@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <map>
 #include <unordered_map>
 #include <utility>
@@ -22,7 +23,8 @@ constexpr std::string_view kImpliedByLibrary =
     "strong_ordering weak_ordering partial_ordering";
 
 // How the names start of the headers that a file may include, and that can be pruned.
-constexpr std::array kToolkitHeaders = {"cuda_", "cuda.h", "crt/", "cooperative_groups"};
+constexpr std::array kToolkitHeaders = {"cuda_", "cuda.h", "crt/", "cooperative_groups",
+                                        "cccl/cuda/"};
 
 constexpr std::string_view kInclude = "/include/";
 
@@ -52,24 +54,29 @@ bool is_users(std::string_view mark) {
   return !has(mark, "\"/") || !(mark.ends_with(" 3") || mark.ends_with(" 3 4") || is_cudas(mark));
 }
 
-std::string_view toolkit_folder(std::string_view before) {
+// GCC names a header of the system's by its real path, if that is shorter.
+std::vector<std::string> names_of_toolkit_folder(std::string_view before) {
   const std::size_t name = before.find("/cuda_runtime.h\"");
   if (name == std::string_view::npos) return {};
   const std::size_t start = before.rfind('"', name) + 1;
-  return before.substr(start, name + 1 - start);
+  const std::string folder(before.substr(start, name - start));
+  std::error_code missing;
+  const std::string real = std::filesystem::canonical(folder, missing);
+  return {folder + '/', (missing ? folder : real) + '/'};
 }
 
 // The folder may be /usr/include, so the name must be the toolkit's too.
-bool is_toolkits(std::string_view file, std::string_view folder) {
-  if (folder.empty() || !file.starts_with(folder)) return false;
-  return std::ranges::any_of(kToolkitHeaders, [&](std::string_view start) {
-    return file.substr(folder.size()).starts_with(start);
+bool is_toolkits(std::string_view file, const std::vector<std::string>& folders) {
+  return std::ranges::any_of(folders, [&](const std::string& folder) {
+    return file.starts_with(folder) && std::ranges::any_of(kToolkitHeaders, [&](const char* start) {
+             return file.substr(folder.size()).starts_with(start);
+           });
   });
 }
 
 // Text from any other header, or from the file itself, is not even split.
 std::vector<Declaration> declarations_in(std::string_view before, std::string_view own,
-                                         std::string_view folder) {
+                                         const std::vector<std::string>& folders) {
   Splitter splitter;
   std::vector<Declaration> found;
   splitter.split(before, found);
@@ -77,8 +84,8 @@ std::vector<Declaration> declarations_in(std::string_view before, std::string_vi
   bool is_in_toolkit = false;
   for (std::size_t mark = 0; (mark = own.find(kMark, mark)) != std::string_view::npos; ++mark) {
     const std::string_view line = line_at(own, mark);
-    const bool is_prunable = is_toolkits(line.substr(line.find('"') + 1), folder) ||
-                             (!folder.empty() && is_standard_librarys(line));
+    const bool is_prunable = is_toolkits(line.substr(line.find('"') + 1), folders) ||
+                             (!folders.empty() && is_standard_librarys(line));
     if (is_prunable == is_in_toolkit) continue;
     const std::string_view stretch = own.substr(start, mark - start);
     is_in_toolkit ? splitter.split(stretch, found) : found.push_back({stretch});
@@ -133,7 +140,8 @@ bool names_standard_library(std::string_view own) {
         continue;
       const std::size_t mark = own.rfind(kMark, at);
       if (mark == std::string_view::npos) return true;
-      if (is_users(line_at(own, mark))) return true;
+      // CUDA's own C++ library leans on the host's.
+      if (is_users(line_at(own, mark)) || has(line_at(own, mark), "/cuda/std/")) return true;
       at = std::min(own.find(kMark, at), own.size() - 1);
     }
   }
@@ -170,8 +178,8 @@ bool has_early_macro(std::string_view own,
 
 std::string prune(std::string_view before, std::string_view own, std::string_view later,
                   bool is_own_whole) {
-  std::vector<Declaration> declarations =
-      declarations_in(before, own, is_own_whole ? "" : toolkit_folder(before));
+  std::vector<Declaration> declarations = declarations_in(
+      before, own, is_own_whole ? std::vector<std::string>() : names_of_toolkit_folder(before));
   keep_what_is_reached(declarations, later, is_standard_librarys(own) ? kImpliedByLibrary : "");
   std::string out;
   for (const Declaration& declaration : declarations) {

@@ -17,8 +17,8 @@ namespace warpwise::prune {
 std::string prune(std::string_view before, std::string_view own, std::string_view later,
                   bool is_own_whole = false);
 
-/// Whether `own` has the word `std`, other than in the system's headers and the toolkit's.
-/// If not, no function of the standard library's can take the place of one that it calls.
+/// Whether `own` has the word `std`, other than in the system's headers and the toolkit's C
+/// headers. If not, no function of the standard library's can take the place of one that it calls.
 bool names_standard_library(std::string_view own);
 
 /// Whether one of the user's macros may have changed a toolkit's header in `own`. Then leaving out

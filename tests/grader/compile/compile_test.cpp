@@ -70,7 +70,8 @@ TEST(Compile, PreparedHeadersGiveWhatNvccAloneGives) {
     std::vector<Finding> findings;
     try {
       findings = compiled.finish();
-      said = std::regex_replace(compiled.ptx(), std::regex(R"(\.file.*)"), "");
+      // The names for debuggers have a suffix that differs with the way of compiling.
+      said = std::regex_replace(compiled.ptx(), std::regex(R"(\.file.*|\n\.b8 .*)"), "");
       EXPECT_THAT(compiled.headers(), testing::Contains(testing::EndsWith("/mine.cuh")));
     } catch (const Rejection& rejection) {
       findings = rejection.findings;
@@ -112,6 +113,10 @@ TEST(Compile, PreparedHeadersGiveWhatNvccAloneGives) {
                using namespace std;
                __global__ void k(float* x) { printf("%f", ldexp(*x, 3) + fabs(*x)); }
                int f(int n) { auto [a, b] = pair(n, 2); for (int i : {a, b}) n = max(n, i); return n; })",
+            "UNUSED_OF_MINE"},
+           {R"(#include <cuda/atomic>
+               #include "mine.cuh"
+               __global__ void k(int* n) { cuda::atomic_ref<int> a(*n); a.store(a.fetch_max(2) + a--); })",
             "UNUSED_OF_MINE"},
            // The macros spoil functions of the header that are never called.
            {"#define width 8\n#include <cuda_fp16.h>\n#include \"mine.cuh\"", "UNUSED_OF_MINE"},
