@@ -1,7 +1,9 @@
 #include "sampling/dry_run.hpp"
 
+#include <map>
 #include <utility>
 
+#include "sampling/block_strides.hpp"
 #include "sim/cluster.hpp"
 
 namespace warpwise::sampling {
@@ -9,16 +11,53 @@ namespace {
 
 // An instruction of a slice takes about half the time of one of the kernel's.
 constexpr std::uint64_t kSliceAllowance = 2;
+// A block that is followed takes as long as several that are only run.
+constexpr std::uint64_t kShortestRow = 16;
+// A row of blocks mostly has an edge, a middle and another edge.
+constexpr int kRounds = 3;
+constexpr std::size_t kMostRunsRepeated = 1 << 20;
+
+// Blocks with consecutive numbers, of which only the first is run.
+struct Row {
+  std::uint64_t blocks = 0;
+  std::uint64_t done = 0;         // the first, and those that only repeat it further on
+  std::uint64_t spared_work = 0;  // what those would have taken
+};
+
+// By the number of their first block.
+using Rows = std::map<std::uint64_t, Row>;
 
 class DryRunObserver final : public GlobalAccessObserver {
  public:
   DryRunObserver(AllocationUses& uses, std::vector<DryRun::Part>& parts,
-                 std::atomic<bool>& overlaps)
-      : GlobalAccessObserver(uses, false), parts_(parts), overlaps_(overlaps) {}
+                 std::atomic<bool>& overlaps, Rows& rows)
+      : GlobalAccessObserver(uses, false), parts_(parts), overlaps_(overlaps), rows_(rows) {}
+
+  [[nodiscard]] sim::Interest interest() const override {
+    return rows_.empty() ? sim::Interest::kGlobalStores : sim::Interest::kEverything;
+  }
+  [[nodiscard]] sim::Need need_for(const sim::Op& /*op*/, std::uint32_t /*pc*/) const override {
+    return sim::Need::kAlways;
+  }
+
+  void on_block(sim::Block& block) override {
+    GlobalAccessObserver::on_block(block);
+    if (rows_.empty()) return;
+    const std::uint64_t blocks = rows_.at(cluster().number()).blocks;
+    strides_.emplace(block, blocks - 1);
+    most_work_ = block.launch().limits.whole / rows_.size() / blocks;
+    runs_.clear();
+  }
+
+  void on_transfer(const sim::Transfer& transfer) override {
+    if (strides_) strides_->give_up();
+    GlobalAccessObserver::on_transfer(transfer);
+  }
 
   // A tile is stored an element at a time, so scattered stores are joined before they are passed
   // on. Mostly each lane's store comes straight after the same lane's last one.
   void on_instruction(const sim::Event& event) override {
+    if (strides_) is_within_limit() ? strides_->follow(event) : strides_->give_up();
     const sim::Access* store = event.accesses.size() == 1 ? event.accesses.data() : nullptr;
     if (store == nullptr || store->kind != sim::Access::Kind::kStore || store->is_one_run ||
         store->spread == 0 || store->space != ptx::Space::kGlobal || store->bytes < 2)
@@ -39,6 +78,7 @@ class DryRunObserver final : public GlobalAccessObserver {
     for (Line* line : open_lines_) flush(*line);
     open_lines_.clear();
     if (part_.bytes > 0) parts_[cluster().number()] = std::exchange(part_, {});
+    if (strides_) repeat(is_within_limit() ? strides_->reach() : 0, strides_->store_stride());
   }
 
  private:
@@ -85,7 +125,36 @@ class DryRunObserver final : public GlobalAccessObserver {
     }
   }
 
+  [[nodiscard]] std::uint64_t block_work() const { return cluster().blocks().front().work(); }
+  // The limit on work is also what bounds the time for marking the stores.
+  [[nodiscard]] bool is_within_limit() const { return block_work() <= most_work_; }
+
+  void repeat(std::uint64_t blocks, std::int64_t stride) {
+    const std::uint64_t first = cluster().number();
+    Row& row = rows_.at(first);
+    row.done = blocks + 1;
+    row.spared_work = blocks * block_work();
+    for (std::uint64_t i = 1; i <= blocks; ++i) {
+      for (const auto& [use, run] : runs_)
+        mark(*use, {run.start + i * static_cast<std::uint64_t>(stride), run.bytes});
+      parts_[first + i] = std::exchange(part_, {});
+    }
+  }
+
   void on_write(AllocationUse& use, ByteRange run) override {
+    mark(use, run);
+    if (!strides_ || strides_->reach() == 0) return;
+    if (runs_.size() == kMostRunsRepeated) return strides_->give_up();
+    // One long run is marked sooner than many short ones.
+    if (!runs_.empty() && runs_.back().first == &use &&
+        runs_.back().second.start + runs_.back().second.bytes == run.start) {
+      runs_.back().second.bytes += run.bytes;
+    } else {
+      runs_.emplace_back(&use, run);
+    }
+  }
+
+  void mark(AllocationUse& use, ByteRange run) {
     part_.bytes += run.bytes;
     part_.is_wanted = part_.is_wanted || use.state.wanted.overlaps(run);
     if (use.pending.add(run) && !overlaps_) overlaps_ = true;
@@ -93,33 +162,91 @@ class DryRunObserver final : public GlobalAccessObserver {
 
   std::vector<DryRun::Part>& parts_;
   std::atomic<bool>& overlaps_;
+  Rows& rows_;  // empty if every block is run
+  std::optional<BlockStrides> strides_;
+  std::uint64_t most_work_ = 0;                             // for the block that is followed
+  std::vector<std::pair<AllocationUse*, ByteRange>> runs_;  // that the block has stored
   DryRun::Part part_;
   Strip strip_;
   std::array<Line, 4096> lines_{};
   std::vector<Line*> open_lines_;
 };
 
+// Adds what `clusters` store to `found`. If there are `rows`, they are their first blocks.
+sim::Outcome run_clusters(const sim::Launch& sliced, std::vector<std::uint64_t> clusters,
+                          Rows& rows, AllocationUses& uses, DryRun& found) {
+  const std::size_t count = clusters.size();
+  std::atomic<bool> overlaps = false;
+  ObserverPerCluster factory(
+      [&] { return std::make_unique<DryRunObserver>(uses, found.parts, overlaps, rows); });
+  sim::Outcome outcome = sim::run_chosen(sliced, factory, {std::move(clusters), count});
+  found.overlaps = found.overlaps || overlaps;
+  // Whether a block is endless is for the kernel itself to show.
+  const auto too_long = std::erase_if(outcome.faults, [](const sim::Fault& fault) {
+    return fault.kind == FindingKind::kWorkLimit;
+  });
+  found.is_complete = too_long == 0 && outcome.stop == sim::Stop::kNone &&
+                      outcome.blocks_run == count * sim::volume(sliced.cluster);
+  return outcome;
+}
+
+// Cuts the grid along its first axis that has more than one block.
+Rows rows_of(const sim::Launch& launch, const std::vector<std::uint64_t>& clusters) {
+  const sim::Dim3& grid = launch.grid;
+  const std::uint64_t length = grid[0] > 1 ? grid[0] : grid[1] > 1 ? grid[1] : grid[2];
+  Rows rows;
+  if (length < kShortestRow || sim::volume(launch.cluster) > 1) return rows;
+  for (auto row = rows.end(); const std::uint64_t block : clusters) {
+    if (row == rows.end() || block % length == 0 || block != row->first + row->second.blocks)
+      row = rows.try_emplace(rows.end(), block);
+    ++row->second.blocks;
+  }
+  return rows;
+}
+
+// Runs the first block of each row, and starts a new row where that one's reach ends. Gives
+// nothing if a block goes wrong, since faults must be reported in the order of their blocks.
+std::optional<DryRun> run_by_rows(sim::Launch sliced, Rows rows, AllocationUses& uses) {
+  DryRun found{.parts = std::vector<DryRun::Part>(sliced.clusters())};
+  const auto run = [&](std::vector<std::uint64_t> clusters, Rows& led) {
+    sim::Outcome outcome = run_clusters(sliced, std::move(clusters), led, uses, found);
+    for (const auto& [first, row] : led) outcome.work += row.spared_work;
+    found.outcome.work += outcome.work;
+    sliced.limits.whole -= std::min(outcome.work, sliced.limits.whole);
+    return found.is_complete && outcome.faults.empty();
+  };
+  for (int round = 0; round < kRounds && !rows.empty(); ++round) {
+    std::vector<std::uint64_t> firsts;
+    for (const auto& [first, row] : rows) firsts.push_back(first);
+    if (!run(std::move(firsts), rows)) return {};
+    for (const auto& [first, row] : std::exchange(rows, {})) {
+      if (row.done < row.blocks) rows[first + row.done] = {row.blocks - row.done};
+    }
+  }
+  std::vector<std::uint64_t> rest;
+  for (const auto& [first, row] : std::exchange(rows, {})) {
+    for (std::uint64_t i = 0; i < row.blocks; ++i) rest.push_back(first + i);
+  }
+  if (!rest.empty() && !run(std::move(rest), rows)) return {};
+  return found;
+}
+
 }  // namespace
 
 DryRun dry_run(const sim::Launch& launch, const sim::Program& slice,
-               std::vector<std::uint64_t> clusters, AllocationUses& uses) {
+               std::vector<std::uint64_t> clusters, AllocationUses& uses, Shortcut shortcut) {
   sim::Launch sliced = launch.with_program(slice);
   sliced.detail = sim::Detail::kAddresses;
   sliced.limits.whole *= kSliceAllowance;
   sliced.limits.sample = 0;  // a part of a dry run is of no use
-  const std::size_t count = clusters.size();
+  if (Rows rows = rows_of(launch, clusters); !rows.empty() && shortcut == Shortcut::kStrides) {
+    if (std::optional<DryRun> found = run_by_rows(sliced, std::move(rows), uses))
+      return std::move(*found);
+    for (auto& [allocation, use] : uses) use.pending.remove({0, allocation->size});
+  }
   DryRun found{.parts = std::vector<DryRun::Part>(launch.clusters())};
-  std::atomic<bool> overlaps = false;
-  ObserverPerCluster factory(
-      [&] { return std::make_unique<DryRunObserver>(uses, found.parts, overlaps); });
-  found.outcome = sim::run_chosen(sliced, factory, {std::move(clusters), count});
-  found.overlaps = overlaps;
-  // Whether a block is endless is for the kernel itself to show.
-  const auto too_long = std::erase_if(found.outcome.faults, [](const sim::Fault& fault) {
-    return fault.kind == FindingKind::kWorkLimit;
-  });
-  found.is_complete = too_long == 0 && found.outcome.stop == sim::Stop::kNone &&
-                      found.outcome.blocks_run == count * sim::volume(launch.cluster);
+  Rows none;
+  found.outcome = run_clusters(sliced, std::move(clusters), none, uses, found);
   return found;
 }
 

@@ -20,8 +20,14 @@ struct DryRun {
   sim::Outcome outcome{};     ///< Its faults are the launch's stores to bad addresses.
 };
 
-/// Runs `slice`, the kernel's slice_stores(), for `clusters`. Adds to AllocationUse::pending.
+/// Whether a dry run may leave out the blocks that BlockStrides accounts for. The result is the
+/// same.
+enum class Shortcut : std::uint8_t { kNone, kStrides };
+
+/// Runs `slice`, the kernel's slice_stores(), for `clusters`, which must be in order. Fills in
+/// AllocationUse::pending, which must be empty.
 DryRun dry_run(const sim::Launch& launch, const sim::Program& slice,
-               std::vector<std::uint64_t> clusters, AllocationUses& uses);
+               std::vector<std::uint64_t> clusters, AllocationUses& uses,
+               Shortcut shortcut = Shortcut::kStrides);
 
 }  // namespace warpwise::sampling
