@@ -77,7 +77,7 @@ Sandbox read_arguments(const std::vector<std::string>& arguments) {
 void clear_environment() {
   std::map<std::string, std::string> kept;
   for (const char* name : {"PATH", "LD_LIBRARY_PATH", "TMPDIR", "LC_ALL", "CUDA_VISIBLE_DEVICES",
-                           "WARPWISE_THREADS"}) {
+                           "WARPWISE_THREADS", "GLIBC_TUNABLES"}) {
     if (const char* value = std::getenv(name)) kept[name] = value;
   }
   ::clearenv();

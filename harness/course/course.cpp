@@ -22,6 +22,14 @@ bool gives_way(const Path& folder) {
   }
 }
 
+Chapter load_the_only(const ChapterId& id, const std::vector<Path>& folders) {
+  if (folders.size() > 1) {
+    throw UserError(fmt::format("{} and {} are both chapter {}. Move one out of chapters/",
+                                display_path(folders[0]), display_path(folders[1]), id));
+  }
+  return load_chapter(folders.front());
+}
+
 }  // namespace
 
 std::map<ChapterId, std::vector<Path>> exercise_folders(const Path& root) {
@@ -41,29 +49,30 @@ std::string note_on_left_out(const Path& ours, const Path& theirs) {
                      ours.filename().string(), theirs.filename().string());
 }
 
-void Course::add(const ChapterId& id, std::vector<Path> folders) {
-  if (folders.size() == 2 && gives_way(folders[0]) != gives_way(folders[1])) {
+Course::Survey Course::survey(const Folders& all) {
+  Survey found;
+  for (const auto& [id, folders] : all) {
+    try {
+      const Chapter chapter = load_the_only(id, folders);
+      read_text(chapter.starter);
+      found.places[id] = !id.is_practice()   ? id.number()
+                         : chapter.after > 0 ? chapter.after
+                                             : INT_MAX;
+    } catch (const UserError& error) {
+      found.skipped[id] = error.what();
+    }
+  }
+  return found;
+}
+
+Course::Course(const Path& root) : root_(fs::absolute(root)), folders_(exercise_folders(root_)) {
+  for (auto& [id, folders] : folders_) {
+    if (folders.size() != 2 || gives_way(folders[0]) == gives_way(folders[1])) continue;
     if (gives_way(folders[0])) std::swap(folders[0], folders[1]);
     left_out_.push_back(note_on_left_out(folders[1], folders[0]));
     folders.pop_back();
   }
-  folders_[id] = folders.size() == 1 ? folders.front() : Path();
-  if (folders.size() > 1) {
-    skipped_[id] = fmt::format("{} and {} are both chapter {}. Move one out of chapters/",
-                               display_path(folders[0]), display_path(folders[1]), id);
-    return;
-  }
-  try {
-    const Chapter chapter = load_chapter(folders.front());
-    read_text(chapter.starter);
-    places_[id] = !id.is_practice() ? id.number() : chapter.after > 0 ? chapter.after : INT_MAX;
-  } catch (const UserError& error) {
-    skipped_[id] = error.what();
-  }
-}
-
-Course::Course(const Path& root) : root_(fs::absolute(root)) {
-  for (const auto& [id, folders] : exercise_folders(root_)) add(id, folders);
+  survey_ = std::async(std::launch::deferred, survey, folders_);
   if (folders_.empty()) {
     throw UserError(fmt::format("there are no chapters in {}. Run this inside the course's folder",
                                 root_.string()));
@@ -79,10 +88,11 @@ Course Course::locate(const Path& start, const Path& fallback) {
 }
 
 std::vector<ChapterId> Course::ids() const {
-  if (places_.empty()) throw UserError(skipped_.begin()->second);
-  const auto keys = std::views::keys(places_);
+  const std::map<ChapterId, int>& places = survey_.get().places;
+  if (places.empty()) throw UserError(skipped().begin()->second);
+  const auto keys = std::views::keys(places);
   std::vector<ChapterId> ids(keys.begin(), keys.end());
-  std::ranges::stable_sort(ids, {}, [&](const ChapterId& id) { return places_.at(id); });
+  std::ranges::stable_sort(ids, {}, [&](const ChapterId& id) { return places.at(id); });
   return ids;
 }
 
@@ -102,7 +112,7 @@ std::set<ChapterId> Course::all_ids() const {
 ChapterId Course::id_meant_by(const std::string& typed) const {
   if (const auto id = ChapterId::parse(typed); id && folders_.contains(*id)) return *id;
   std::vector<std::string> names;
-  for (const auto& [id, folder] : folders_) {
+  for (const auto& [id, folders] : folders_) {
     if (id.is_practice()) names.push_back(id.text());
   }
   const std::size_t first_digit = std::min(typed.find_first_of("0123456789"), typed.size());
@@ -115,10 +125,10 @@ ChapterId Course::id_meant_by(const std::string& typed) const {
   const std::vector<std::string> spelt =
       words("one two three four five six seven eight nine ten eleven twelve thirteen");
   std::map<std::string, int> chapter_with;
-  for (const auto& [id, folder] : folders_) {
+  for (const auto& [id, folders] : folders_) {
     const int number = id.number();
     if (id.is_practice()) continue;
-    for (const std::string& word : split(folder.filename().string(), '-'))
+    for (const std::string& word : split(folders.front().filename().string(), '-'))
       chapter_with.emplace(word, number);
     if (number > 0 && number <= std::ssize(spelt))
       chapter_with[spelt[static_cast<std::size_t>(number - 1)]] = number;
@@ -148,8 +158,7 @@ Chapter Course::chapter(const ChapterId& id) const {
     throw UserError(
         fmt::format("there is no chapter {}. The chapters are {}", id, fmt::join(numbers(), ", ")));
   }
-  if (found->second.empty()) throw UserError(skipped_.at(id));
-  return load_chapter(found->second);
+  return load_the_only(id, found->second);
 }
 
 }  // namespace warpwise

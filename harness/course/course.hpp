@@ -2,6 +2,7 @@
 /// A folder that holds `chapters/`, `practice/` and `solutions/`.
 #pragma once
 
+#include <future>
 #include <map>
 #include <set>
 #include <vector>
@@ -30,7 +31,9 @@ class Course {
   /// All exercises, with the skipped ones.
   [[nodiscard]] std::set<ChapterId> all_ids() const;
   /// What is wrong with each of those, such as a draft. It stops nothing but that exercise.
-  [[nodiscard]] const std::map<ChapterId, std::string>& skipped() const { return skipped_; }
+  [[nodiscard]] const std::map<ChapterId, std::string>& skipped() const {
+    return survey_.get().skipped;
+  }
   /// A sentence for each of our chapters that has given its number up to one of the course's own.
   [[nodiscard]] const std::vector<std::string>& left_out() const { return left_out_; }
   /// Loads one. Throws UserError unless just one has this id, and it is valid.
@@ -39,12 +42,18 @@ class Course {
   [[nodiscard]] ChapterId id_meant_by(const std::string& typed) const;
 
  private:
-  void add(const ChapterId& id, std::vector<Path> folders);
+  // What is known only once every exercise has been loaded, which a check does not wait for.
+  struct Survey {
+    std::map<ChapterId, int> places;  // the number of each that can be used, or of its chapter
+    std::map<ChapterId, std::string> skipped;
+  };
+  using Folders = std::map<ChapterId, std::vector<Path>>;
+
+  static Survey survey(const Folders& all);
 
   Path root_;
-  std::map<ChapterId, Path> folders_;  // empty where several have one number
-  std::map<ChapterId, int> places_;    // the number of each that can be used, or of its chapter
-  std::map<ChapterId, std::string> skipped_;
+  Folders folders_;
+  std::shared_future<Survey> survey_;  // made when it is first needed
   std::vector<std::string> left_out_;
 };
 

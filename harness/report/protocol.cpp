@@ -4,13 +4,17 @@
 
 #include <nlohmann/json.hpp>
 
-// The library's own macro is for its other JSON type. With only one, this folder builds sooner.
-#define WARPWISE_SEND(Type, ...)                                                                \
-  inline void to_json(nlohmann::ordered_json& nlohmann_json_j, const Type& nlohmann_json_t) {   \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))                    \
-  }                                                                                             \
-  inline void from_json(const nlohmann::ordered_json& nlohmann_json_j, Type& nlohmann_json_t) { \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__))                  \
+// A struct is sent as the list of its members. With their names, reading the replies would take a
+// fiftieth of a check.
+#define WARPWISE_PUT(member) json.push_back(value.member);
+#define WARPWISE_TAKE(member) json.at(position++).get_to(value.member);
+#define WARPWISE_SEND(Type, ...)                                           \
+  inline void to_json(nlohmann::ordered_json& json, const Type& value) {   \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(WARPWISE_PUT, __VA_ARGS__))   \
+  }                                                                        \
+  inline void from_json(const nlohmann::ordered_json& json, Type& value) { \
+    std::size_t position = 0;                                              \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(WARPWISE_TAKE, __VA_ARGS__))  \
   }
 
 // Nothing is sent as null.
