@@ -161,8 +161,7 @@ void add_tools(CLI::App& app, Arguments& to) {
       add_command(app, "sustain", "Time an exercise call after call, at the card's power limit",
                   {"sustain 13", "sustain 13 before.cu after.cu"});
   add_chapter(sustain, to);
-  sustain.add_option("files", to.sustain.files, "Time these in place of exercise.cu")
-      ->expected(0, 16);
+  sustain.add_option("files", to.sustain.files, "Time these in place of exercise.cu");
   sustain.add_option("--json", to.sustain.json, "Also write the table to this file");
 
   CLI::App& assembly = add_command(app, "asm", "Print an exercise's PTX and SASS",

@@ -4,10 +4,14 @@
 #include "grader/sustain.hpp"
 #include "render/terminal/terminal_report.hpp"
 #include "report/rejection.hpp"
+#include "support/error.hpp"
 
 namespace warpwise::cli {
 
 Status run_sustain(const Course& course, const SustainArguments& arguments) {
+  constexpr std::size_t kMostFiles = 16;
+  if (arguments.files.size() > kMostFiles)
+    throw UserError(fmt::format("`sustain` takes at most {} files", kMostFiles));
   const Chapter chapter = course.chapter(arguments.chapter);
   std::vector<Path> files(arguments.files.begin(), arguments.files.end());
   if (files.empty()) files.push_back(Subject{}.file_in(chapter));

@@ -46,7 +46,10 @@ Status run_why(const WhyArguments& arguments) {
   for (const std::string& folder : arguments.flags.include_folders)
     sources.include_folders.emplace_back(folder);
   const Toolchain tools = arguments.where.tools(".");
-  if (!std::filesystem::exists(tools.cuda_shim()) && !installed_course()) build_the_rest();
+  if (!std::filesystem::exists(tools.cuda_shim()) && !installed_course()) {
+    for (const Path& file : sources.files) read_bytes(file);  // a wrong name need not wait for that
+    build_the_rest();
+  }
   const ProgramReport report =
       why(tools, {sources, arguments.program_arguments, arguments.work_scale});
   fmt::print("{}", render_program_report(report, Palette::for_standard_output()));

@@ -74,13 +74,28 @@ void Bitmap::remove(ByteRange run) {
   });
 }
 
+// The first bit from `bit` on that is as `wanted`, or else `end`.
+std::uint64_t Bitmap::next(std::uint64_t bit, std::uint64_t end, bool wanted) const {
+  const Word flip = wanted ? 0 : ~Word{0};
+  const std::size_t last_word = (end + kWordBits - 1) / kWordBits;
+  while (bit < end) {
+    std::size_t word = bit / kWordBits;
+    const std::size_t stop = std::min((word / kPageWords + 1) * kPageWords, last_word);
+    const bool is_used = may_have_marks(word);
+    if (!is_used && !wanted) return bit;
+    for (Word mask = ~Word{0} << bit % kWordBits; is_used && word < stop; ++word, mask = ~Word{0}) {
+      const Word found =
+          (std::atomic_ref(words_[word]).load(std::memory_order_relaxed) ^ flip) & mask;
+      if (found != 0)
+        return std::min(word * kWordBits + static_cast<Word>(std::countr_zero(found)), end);
+    }
+    bit = stop * kWordBits;
+  }
+  return end;
+}
+
 bool Bitmap::overlaps(ByteRange run) const {
-  Word marked = 0;
-  each_word(run, [&](std::size_t index, Word mask) {
-    if (may_have_marks(index))
-      marked |= std::atomic_ref(words_[index]).load(std::memory_order_relaxed) & mask;
-  });
-  return marked != 0;
+  return next(first_bit(run), end_bit(run), true) < end_bit(run);
 }
 
 void Bitmap::add(const Bitmap& other) {
@@ -99,20 +114,11 @@ void Bitmap::remove(const Bitmap& other) {
 void Bitmap::each_run(ByteRange within, bool is_marked,
                       const std::function<void(ByteRange)>& visit) const {
   const std::uint64_t end = end_bit(within);
-  const auto next = [&](std::uint64_t bit, bool wanted) {
-    while (bit < end) {
-      const Word word = may_have_marks(bit / kWordBits) ? words_[bit / kWordBits] : 0;
-      const Word ahead = (wanted ? word : ~word) >> bit % kWordBits;
-      if (ahead != 0) return std::min(bit + static_cast<Word>(std::countr_zero(ahead)), end);
-      bit += kWordBits - bit % kWordBits;
-    }
-    return end;
-  };
-  for (std::uint64_t bit = next(first_bit(within), is_marked); bit < end;) {
-    const std::uint64_t after = next(bit, !is_marked);
+  for (std::uint64_t bit = next(first_bit(within), end, is_marked); bit < end;) {
+    const std::uint64_t after = next(bit, end, !is_marked);
     const std::uint64_t start = std::max(bit * kBytesForABit, within.start);
     visit({start, std::min(after * kBytesForABit, within.start + within.bytes) - start});
-    bit = next(after, is_marked);
+    bit = next(after, end, is_marked);
   }
 }
 

@@ -41,6 +41,7 @@ class Bitmap {
 
  private:
   [[nodiscard]] bool may_have_marks(std::size_t word) const;
+  [[nodiscard]] std::uint64_t next(std::uint64_t bit, std::uint64_t end, bool wanted) const;
   void use_page_of(std::size_t word);
   template <typename Visit>
   void each_marked_word(Visit visit) const;

@@ -1,7 +1,5 @@
 #include "sim/addressing.hpp"
 
-#include <fmt/format.h>
-
 #include "sim/address_patterns.hpp"
 #include "sim/bad_access.hpp"
 #include "sim/cluster.hpp"
@@ -93,37 +91,12 @@ NamedArray array_meant(const Op& op, const Launch& launch, const Region& region)
                   variable != nullptr ? variable->extent.offset : region.begin - region.window);
 }
 
-Fault invalid_pointer(const Op& op, const std::string& deed, const Region& region,
-                      std::uint64_t address) {
-  const auto fault = [&](const char* through, const char* advice) {
-    return Fault{FindingKind::kInvalidPointer, op.line,
-                 fmt::format("{} through {}.", deed, through), advice, Stop::kIllegalAddress};
-  };
-  if (region.allocation != nullptr) {
-    return fault("a pointer to memory that has been freed",
-                 "Call cudaFree only after the last kernel that uses the memory.");
-  }
-  if (address < kNearMiss) {
-    return fault("a null pointer",
-                 "Check that cudaMalloc is called for it, succeeds, and fills in this very pointer "
-                 "and not a copy.");
-  }
-  if (address / kDeviceWindow == 1) {
-    return fault("a pointer that is gigabytes away from every allocation",
-                 "Look at the index, or at whatever else is added to the pointer.");
-  }
-  return fault("a pointer that is not to the GPU's memory",
-               "A kernel cannot reach the host's own arrays. Copy the data to memory from "
-               "cudaMalloc, or use cudaMallocManaged.");
-}
-
 void bad_address(const Op& op, Warp& warp, unsigned lane, Access::Kind kind, const Region& region,
                  std::uint64_t address) {
   const unsigned bytes = op.type.bytes() * op.count;
   if (region.data == nullptr && region.space != Space::kLocal && region.space != Space::kParam) {
-    throw invalid_pointer(
-        op, "Here " + warp.describe(lane) + verb_for(kind) + " " + counted(bytes, "byte"), region,
-        address);
+    throw invalid_pointer(op, warp.describe(lane) + verb_for(kind) + " " + counted(bytes, "byte"),
+                          address, region.allocation != nullptr);
   }
   if (const std::uint64_t mark = (address - region.window) / Cluster::kRankStride;
       region.space == Space::kShared && mark > 0 && mark <= volume(warp.block().launch().cluster) &&
@@ -358,7 +331,8 @@ std::byte* global_bytes(const Op& op, Warp& warp, unsigned lane, std::uint64_t a
   const Region region = region_at(warp, Space::kGlobal, address);
   if (!region.holds(address, bytes)) {
     if (region.data == nullptr)
-      throw invalid_pointer(op, "Here " + warp.describe(lane) + " copies", region, address);
+      throw invalid_pointer(op, warp.describe(lane) + " copies", address,
+                            region.allocation != nullptr);
     if (!warp.block().is_unreported(op, FindingKind::kOutOfBounds)) return nullptr;
     Fault fault =
         out_of_bounds({.deed = warp.describe(lane) + " starts a copy that" + verb_for(kind),

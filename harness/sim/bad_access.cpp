@@ -118,6 +118,29 @@ std::string advice_on_alignment(const BadAccess& access) {
 
 }  // namespace
 
+Fault invalid_pointer(const Op& op, const std::string& deed, std::uint64_t address, bool is_freed) {
+  const auto fault = [&](const char* through, const char* advice) {
+    return Fault{FindingKind::kInvalidPointer, op.line,
+                 fmt::format("Here {} through {}.", deed, through), advice, Stop::kIllegalAddress};
+  };
+  if (is_freed) {
+    return fault("a pointer to memory that has been freed",
+                 "Call cudaFree only after the last kernel that uses the memory.");
+  }
+  if (address < kNearMiss) {
+    return fault("a null pointer",
+                 "Check that cudaMalloc is called for it, succeeds, and fills in this very pointer "
+                 "and not a copy.");
+  }
+  if (address / kDeviceWindow == 1) {
+    return fault("a pointer that is gigabytes away from every allocation",
+                 "Look at the index, or at whatever else is added to the pointer.");
+  }
+  return fault("a pointer that is not to the GPU's memory",
+               "A kernel cannot reach the host's own arrays. Copy the data to memory from "
+               "cudaMalloc, or use cudaMallocManaged.");
+}
+
 Fault out_of_bounds(const BadAccess& access) {
   return {.kind = FindingKind::kOutOfBounds,
           .message = fmt::format("{}, {}. {}", what_happens(access), size_of_array(access),

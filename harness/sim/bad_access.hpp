@@ -1,5 +1,6 @@
 /// @file
-/// Puts an access that is out of bounds or misaligned into words. `addressing.cpp` finds them.
+/// Puts an access that is out of bounds, misaligned or through a bad pointer into words.
+/// `addressing.cpp` finds them.
 #pragma once
 
 #include "sim/element_names.hpp"
@@ -15,6 +16,9 @@ struct BadAccess {
   unsigned bytes;          ///< How many it takes.
   unsigned element_bytes;  ///< See element_bytes_of().
 };
+
+/// The fault for a `deed` at an address that is in no array, or in one that `is_freed`.
+Fault invalid_pointer(const Op& op, const std::string& deed, std::uint64_t address, bool is_freed);
 
 /// The fault for one that leaves its array. It has no line, and does not stop the launch.
 Fault out_of_bounds(const BadAccess& access);

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <map>
 #include <new>
+#include <stdexcept>
 #include <vector>
 
 namespace warpwise::sim {
@@ -75,6 +76,10 @@ void Mapping::fill(std::size_t offset, std::size_t size, std::byte value) {
 
 void Mapping::repeat(std::span<const std::byte> tile) {
   const int file = file_of(tile);
+  if (file < 0) {
+    throw std::runtime_error(
+        "it cannot keep a megabyte of inputs in a file. Look at `ulimit -f` and `ulimit -n`");
+  }
   bool is_mapped = true;
   for (std::size_t offset = 0; offset < total_ && is_mapped; offset += tile.size()) {
     is_mapped = ::mmap(start_ + offset, std::min(tile.size(), total_ - offset), kReadWrite,

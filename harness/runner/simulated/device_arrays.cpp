@@ -64,8 +64,9 @@ DeviceArrays::~DeviceArrays() {
 }
 
 std::vector<std::byte> DeviceArrays::tile_for(std::size_t position) const {
-  std::vector<std::byte> tile(kTilePages[position % kTilePages.size()] *
-                              static_cast<std::size_t>(::getpagesize()));
+  const auto page = static_cast<std::size_t>(::getpagesize());
+  const std::size_t pages = static_cast<std::size_t>(operands_[position].bytes()) / page + 1;
+  std::vector<std::byte> tile(std::min(kTilePages[position % kTilePages.size()], pages) * page);
   const Filling filling(operands_[position], call_.request.seed);
   fill({tile.data(), filling.element}, filling, std::ssize(tile) / filling.element.bytes);
   return tile;
