@@ -77,16 +77,22 @@ class BlockStrides::Rules {
     return differences == 0 ? first : unknown();
   }
 
-  // While its top bit stays as it is, a number wraps round neither as signed nor as unsigned.
-  void keep_from_wrapping(std::size_t source) {
+  // A source, taken as unsigned, must stay between the same two multiples of `divisor`.
+  void keep_quotient(std::size_t source, std::uint64_t divisor) {
     if (strides_[source] == 0) return;
     const sim::PerLane<std::uint64_t> all = values(source);
-    const std::uint64_t low_bits = (1ULL << (bits_of(op_.sources[source]) - 1)) - 1;
-    std::uint64_t room = low_bits;
+    std::uint64_t room = divisor;
     sim::for_lanes(event_.executed, [&](unsigned lane) {
-      room = std::min(room, (strides_[source] > 0 ? ~all[lane] : all[lane]) & low_bits);
+      const std::uint64_t rest =
+          std::has_single_bit(divisor) ? all[lane] & (divisor - 1) : all[lane] % divisor;
+      room = std::min(room, strides_[source] > 0 ? divisor - 1 - rest : rest);
     });
     block_.allow(room, strides_[source]);
+  }
+
+  // While its top bit stays as it is, a number wraps round neither as signed nor as unsigned.
+  void keep_from_wrapping(std::size_t source) {
+    keep_quotient(source, 1ULL << (bits_of(op_.sources[source]) - 1));
   }
 
   std::uint64_t sum() { return stride(0) + stride(1); }
@@ -116,31 +122,43 @@ class BlockStrides::Rules {
   }
 
   std::uint64_t divide() {
-    const std::uint64_t whole = quotient(wrapped(constant(1), op_.sources[1]));
-    return op_.is("div") ? whole : 0;
+    const std::int64_t divisor = wrapped(constant(1), op_.sources[1]);
+    const sim::PerLane<std::uint64_t> all = values(0);
+    bool has_negative = false;  // their quotients are rounded the other way
+    sim::for_lanes(event_.executed, [&](unsigned lane) {
+      has_negative = has_negative || wrapped(all[lane], op_.sources[0]) < 0;
+    });
+    if (divisor <= 0 || has_negative) return unknown();
+    const std::uint64_t whole = quotient(divisor);
+    return op_.is("div") ? whole : stride(0) - whole * static_cast<std::uint64_t>(divisor);
   }
 
+  // It either moves steadily or, as in `blockIdx.x / tiles`, stands still for a while.
   std::uint64_t quotient(std::int64_t divisor) {
-    if (divisor <= 0 || strides_[0] % divisor != 0) return unknown();
     keep_from_wrapping(0);
-    return static_cast<std::uint64_t>(strides_[0] / divisor);
+    if (strides_[0] % divisor == 0) return static_cast<std::uint64_t>(strides_[0] / divisor);
+    keep_quotient(0, static_cast<std::uint64_t>(divisor));
+    return 0;
   }
 
-  // The bits below the stride's lowest never change. The others must all be treated alike.
+  // The bits below the stride's lowest never change. From there up, the other source has a run of
+  // ones or of zeros, and no carry may get past that run.
   std::uint64_t logic() {
     const std::size_t moving = strides_[0] != 0 ? 0 : 1;
     if (strides_[1 - moving] != 0) return unknown();
-    const std::uint64_t changing =
-        (~0ULL >> (64 - bits_of(op_.results[0]))) & (~0ULL << std::countr_zero(stride(moving)));
     const sim::PerLane<std::uint64_t> other = values(1 - moving);
-    std::uint64_t any = 0;
-    std::uint64_t all = changing;
+    std::uint64_t ones = ~0ULL;  // in every lane
+    std::uint64_t zeros = ~0ULL;
     sim::for_lanes(event_.executed, [&](unsigned lane) {
-      any |= other[lane] & changing;
-      all &= other[lane];
+      ones &= other[lane];
+      zeros &= ~other[lane];
     });
-    if (any == 0) return op_.is("and") ? 0 : stride(moving);
-    if (all != changing) return unknown();
+    const int lowest = std::countr_zero(stride(moving));
+    const bool has_ones = (ones >> lowest & 1) != 0;
+    const auto end =
+        static_cast<unsigned>(lowest + std::countr_one((has_ones ? ones : zeros) >> lowest));
+    if (end < bits_of(op_.results[0])) keep_quotient(moving, 1ULL << end);
+    if (!has_ones) return op_.is("and") ? 0 : stride(moving);
     return op_.is("and") ? stride(moving) : op_.is("or") ? 0 : 0 - stride(moving);
   }
 
@@ -152,6 +170,7 @@ class BlockStrides::Rules {
     const sim::PerLane<std::uint64_t> first = values(0);
     const sim::PerLane<std::uint64_t> second = values(1);
     std::uint64_t room = ~0ULL;
+    // The one that gains on the other must stay below it, unless it is above it already.
     sim::for_lanes(event_.executed, [&](unsigned lane) {
       const std::uint64_t chaser = gain > 0 ? first[lane] : second[lane];
       const std::uint64_t chased = gain > 0 ? second[lane] : first[lane];
@@ -190,6 +209,7 @@ BlockStrides::BlockStrides(const sim::Block& block, std::uint64_t followers)
       places_(static_cast<std::size_t>(
           (launch_.program.constant_bytes + launch_.program.stored_bytes) / sim::kSlotBytes)),
       registers_(places_ * block.warps().size()) {
+  // All strides come from `%ctaid` and its like. The reach ends where one stops moving evenly.
   for (const auto& [slot, special] : launch_.program.specials) {
     if (!special.follows_block) continue;
     const auto later = [&, &special = special](std::uint64_t by) -> std::int64_t {
@@ -236,9 +256,9 @@ void BlockStrides::follow(const sim::Event& event) {
   const std::uint64_t result = moves ? Rules(*this, event, strides).result() : 0;
   op.each_result([&](Slot slot) {
     const std::int64_t stride = wrapped(result, slot);
-    // What comes from no source is a clock.
-    if (stride < -kLargestStride || stride > kLargestStride || (!op.sources[0] && !op.loads))
-      give_up();
+    if (stride < -kLargestStride || stride > kLargestStride) give_up();
+    if (!op.sources[0] && !op.loads) give_up();  // it reads a clock
+    // Lanes that took no part keep their old stride, which is forgotten if it is another.
     Register& written = entry(warp, slot);
     written = {stride, event.executed | (stride == written.stride ? written.lanes : 0)};
   });
@@ -246,10 +266,13 @@ void BlockStrides::follow(const sim::Event& event) {
 
 void BlockStrides::follow_store(const sim::Event& event, std::int64_t stride) {
   for (const sim::Access& access : event.accesses) {
-    if (access.space != ptx::Space::kGlobal && stride == 0) continue;
+    const bool is_private =
+        access.space == ptx::Space::kShared || access.space == ptx::Space::kLocal;
+    if (is_private && stride == 0) continue;
+    const unsigned step = std::max(access.bytes, 2U);  // a Bitmap has one bit for two bytes
     const auto [low, high] = std::ranges::minmax(access.addresses);
     const sim::Allocation* array = launch_.memory.find(low, high - low + access.bytes);
-    if (access.space != ptx::Space::kGlobal || array == nullptr || stride % access.bytes != 0 ||
+    if (access.space != ptx::Space::kGlobal || array == nullptr || stride % step != 0 ||
         store_stride_.value_or(stride) != stride)
       return give_up();
     store_stride_ = stride;

@@ -28,7 +28,7 @@ class BlockStrides {
  private:
   struct Register {
     std::int64_t stride = 0;
-    sim::Mask lanes = sim::kAllLanes;  // for which that is known
+    sim::Mask lanes = sim::kAllLanes;  // those that have it; reading any other ends the reach
   };
   class Rules;
 

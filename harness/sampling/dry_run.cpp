@@ -11,10 +11,12 @@ namespace {
 
 // An instruction of a slice takes about half the time of one of the kernel's.
 constexpr std::uint64_t kSliceAllowance = 2;
-// A block that is followed takes as long as several that are only run.
 constexpr std::uint64_t kShortestRow = 16;
-// A row of blocks mostly has an edge, a middle and another edge.
-constexpr int kRounds = 3;
+// A block that is followed takes about as long as so many that are only run.
+constexpr std::uint64_t kCostOfFollowing = 6;
+// A row mostly has an edge, a middle and another edge, and each needs a block to be followed.
+constexpr std::uint64_t kTriesForARow = 3;
+// Of one block's stores, so many ranges of bytes are kept for the blocks after it.
 constexpr std::size_t kMostRunsRepeated = 1 << 20;
 
 // Blocks with consecutive numbers, of which only the first is run.
@@ -43,9 +45,8 @@ class DryRunObserver final : public GlobalAccessObserver {
   void on_block(sim::Block& block) override {
     GlobalAccessObserver::on_block(block);
     if (rows_.empty()) return;
-    const std::uint64_t blocks = rows_.at(cluster().number()).blocks;
-    strides_.emplace(block, blocks - 1);
-    most_work_ = block.launch().limits.whole / rows_.size() / blocks;
+    strides_.emplace(block, rows_.at(cluster().number()).blocks - 1);
+    most_work_ = block.launch().limits.whole / rows_.size();
     runs_.clear();
   }
 
@@ -164,7 +165,7 @@ class DryRunObserver final : public GlobalAccessObserver {
   std::atomic<bool>& overlaps_;
   Rows& rows_;  // empty if every block is run
   std::optional<BlockStrides> strides_;
-  std::uint64_t most_work_ = 0;                             // for the block that is followed
+  std::uint64_t most_work_ = 0;  // the followed block's share of the limit
   std::vector<std::pair<AllocationUse*, ByteRange>> runs_;  // that the block has stored
   DryRun::Part part_;
   Strip strip_;
@@ -208,18 +209,29 @@ Rows rows_of(const sim::Launch& launch, const std::vector<std::uint64_t>& cluste
 // nothing if a block goes wrong, since faults must be reported in the order of their blocks.
 std::optional<DryRun> run_by_rows(sim::Launch sliced, Rows rows, AllocationUses& uses) {
   DryRun found{.parts = std::vector<DryRun::Part>(sliced.clusters())};
+  const std::uint64_t limit = sliced.limits.whole;
+  std::uint64_t left = 0;
+  for (const auto& [first, row] : rows) left += row.blocks;
   const auto run = [&](std::vector<std::uint64_t> clusters, Rows& led) {
-    sim::Outcome outcome = run_clusters(sliced, std::move(clusters), led, uses, found);
-    for (const auto& [first, row] : led) outcome.work += row.spared_work;
+    // These get their share of the limit, so that a launch that is too long is soon seen to be.
+    sliced.limits.whole = (limit - std::min(found.outcome.work, limit)) * clusters.size() / left;
+    const sim::Outcome outcome = run_clusters(sliced, std::move(clusters), led, uses, found);
     found.outcome.work += outcome.work;
-    sliced.limits.whole -= std::min(outcome.work, sliced.limits.whole);
+    for (const auto& [first, row] : led) {
+      found.outcome.work += row.spared_work;
+      left -= row.done;
+    }
     return found.is_complete && outcome.faults.empty();
   };
-  for (int round = 0; round < kRounds && !rows.empty(); ++round) {
+  // Blocks are followed for as long as that has paid.
+  for (std::uint64_t credit = kCostOfFollowing * kTriesForARow * rows.size();
+       !rows.empty() && credit >= kCostOfFollowing * rows.size();) {
+    credit -= kCostOfFollowing * rows.size();
     std::vector<std::uint64_t> firsts;
     for (const auto& [first, row] : rows) firsts.push_back(first);
     if (!run(std::move(firsts), rows)) return {};
     for (const auto& [first, row] : std::exchange(rows, {})) {
+      credit += row.done - 1;
       if (row.done < row.blocks) rows[first + row.done] = {row.blocks - row.done};
     }
   }

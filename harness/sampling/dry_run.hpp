@@ -20,7 +20,7 @@ struct DryRun {
   sim::Outcome outcome{};     ///< Its faults are the launch's stores to bad addresses.
 };
 
-/// Whether a dry run may leave out the blocks that BlockStrides accounts for. The result is the
+/// Whether a dry run may leave out the blocks that BlockStrides accounts for. The stores are the
 /// same.
 enum class Shortcut : std::uint8_t { kNone, kStrides };
 

@@ -14,16 +14,20 @@
 namespace warpwise::sampling {
 namespace {
 
+using Kind = sim::Allocation::Kind;
+
 constexpr std::uint64_t kCells = 4000;
 
 // %r0 is the thread's column in the grid, and %r1 its block's row.
 class IndexKernel {
  public:
-  IndexKernel(const std::string& body, sim::Dim3 grid)
-      : out_(memory_.allocate(sim::Allocation::Kind::kDevice, 4 * kCells)),
-        image_(ptx::parse(R"(.entry k(.param .u64 out) {
-          .reg .b32 %r<6>, %turns; .reg .b64 %out, %wide, %to; .reg .pred %p, %q;
-          ld.param.u64 %out, [out]; mov.u32 %r1, %ctaid.y; mov.u32 %r2, %ctaid.x;
+  IndexKernel(const std::string& body, sim::Dim3 grid, Kind other = Kind::kDevice)
+      : out_(memory_.allocate(Kind::kDevice, 4 * kCells)),
+        other_(memory_.allocate(other, kCells)),
+        image_(ptx::parse(R"(.entry k(.param .u64 out, .param .u64 other) {
+          .reg .b32 %r<6>, %turns; .reg .b64 %out, %other, %wide, %to; .reg .pred %p, %q;
+          ld.param.u64 %out, [out]; ld.param.u64 %other, [other];
+          mov.u32 %r1, %ctaid.y; mov.u32 %r2, %ctaid.x;
           mov.u32 %r3, %tid.x; mad.lo.s32 %r0, %r2, 64, %r3; mov.u32 %r4, %r0; mov.u32 %r5, %r3;
           setp.lt.u32 %p, %r3, 9;)" +
                           body + "}"),
@@ -34,10 +38,11 @@ class IndexKernel {
                 grid,
                 {40, 1, 1},
                 0,
-                std::vector<std::byte>(8),
+                std::vector<std::byte>(16),
                 {1 << 24, 0, 1 << 20, 2}} {
     sim::hoist_invariants(slice_);
     std::memcpy(launch_.parameters.data(), &out_.address, 8);
+    std::memcpy(launch_.parameters.data() + 8, &other_.address, 8);
   }
 
   // All that a dry run finds, as text.
@@ -45,7 +50,7 @@ class IndexKernel {
     ShadowMemory shadow(memory_, {});
     shadow.of(out_).wanted.add({4 * 777, 4});
     AllocationUses uses;
-    const AllocationUse& use = uses.try_emplace(&out_, out_, shadow).first->second;
+    for (const sim::Allocation* array : {&out_, &other_}) uses.try_emplace(array, *array, shadow);
     std::vector<std::uint64_t> blocks(launch_.clusters());
     std::iota(blocks.begin(), blocks.end(), 0);
     blocks.erase(blocks.begin() + 11);
@@ -56,9 +61,11 @@ class IndexKernel {
     text += fmt::format("overlaps {}, work {}\n", found.overlaps, found.outcome.work);
     for (const DryRun::Part part : found.parts)
       text += fmt::format("{}{} ", part.bytes, part.is_wanted ? "!" : "");
-    use.pending.each_run({0, out_.size}, true, [&](ByteRange run) {
-      text += fmt::format("\n{} + {}", run.start, run.bytes);
-    });
+    for (const auto& [array, use] : uses) {
+      use.pending.each_run({0, array->size}, true, [&](ByteRange run) {
+        text += fmt::format("\n{} + {}", run.start, run.bytes);
+      });
+    }
     return text;
   }
 
@@ -78,6 +85,7 @@ class IndexKernel {
  private:
   sim::Memory memory_;
   sim::Allocation& out_;
+  sim::Allocation& other_;
   sim::Image image_;
   sim::Program slice_;
   sim::Launch launch_;
@@ -94,6 +102,8 @@ TEST(BlockStrides, ReachAsFarAsTheNextBlockThatDiffers) {
   EXPECT_EQ(reach("setp.lt.s32 %q, %r0, 99999;"), 61U);     // to the end of the array
   EXPECT_EQ(reach("add.s32 %r5, %r0, 0x7FFFFF00; setp.gt.s32 %q, %r5, 0;"), 3U);  // until it wraps
   EXPECT_EQ(reach("shl.b32 %r5, %r2, 6; or.b32 %r4, %r5, %r3; setp.lt.s32 %q, %r4, 1000;"), 15U);
+  EXPECT_EQ(reach("rem.u32 %r4, %r2, 12; setp.lt.s32 %q, %r4, 1000;", 13), 10U);
+  EXPECT_EQ(reach("and.b32 %r4, %r2, 7; setp.lt.s32 %q, %r4, 1000;", 13), 2U);
   EXPECT_EQ(reach("mul.lo.s32 %r4, %r2, %r2; setp.lt.s32 %q, %r4, 1000;"), 0U);
   // The product takes the place of its factor, which is then not known.
   EXPECT_EQ(reach("mov.u32 %r4, 3; mul.lo.s32 %r4, %r4, %r2; setp.lt.s32 %q, %r4, 9;"), 0U);
@@ -120,7 +130,7 @@ std::string random_step(std::mt19937& random) {
                  fmt::format("{}.b32 {}, {}, {};", one_of({"and", "or", "xor", "shl"}), to, a, b),
                  fmt::format("{}.s32 {}, {}, {};", one_of({"add", "sub"}), to, b, a),
                  fmt::format("mad.lo.s32 {}, {}, {}, {};", to, a, b, any_register()),
-                 fmt::format("not.b32 {}, {};", to, a),
+                 fmt::format("not.b32 {}, {};", to, a), fmt::format("neg.s32 {}, {};", to, a),
                  fmt::format("selp.b32 {}, {}, {}, %p;", to, a, b),
                  fmt::format("setp.{}.{}32 %p, {}, {};", relation, sign, a, b),
                  fmt::format("mul.wide.{0}32 %wide, {1}, {2}; setp.{3}.{0}64 %p, %wide, {4};", sign,
@@ -140,8 +150,14 @@ std::string random_body(std::mt19937& random) {
   body += fmt::format("setp.lt.u32 %q, %r4, {};", kCells + (random() % 8 == 0 ? 100 : 0));
   if (random() % 2 == 0) body += "and.pred %q, %q, %p;";
   body += kStore;
-  if (random() % 4 == 0)
-    body += "setp.lt.u32 %q, %r5, 999; mad.wide.u32 %to, %r5, 1, %out; @%q st.global.u8 [%to], 1;";
+  if (random() % 3 == 0) {
+    constexpr std::array kOthers = {
+        "1, %out; @%q st.global.u8 [%to], 1;", "2, %other; @%q st.u16 [%to], 1;",
+        "4, %other; @%q red.global.add.u32 [%to], 1;", "0, %other; @%q st.u32 [%to], 1;",
+        "8, %out; @%q st.global.v2.u32 [%to], {1, 2};"};
+    body += "setp.lt.u32 %q, %r5, 999; mad.wide.u32 %to, %r5, ";
+    body += kOthers[random() % kOthers.size()];
+  }
   if (loops) body += "add.s32 %turns, %turns, 1; setp.lt.s32 %q, %turns, 3; @%q bra AGAIN;";
   return body;
 }
@@ -151,7 +167,8 @@ TEST(DryRun, FindsTheSameWithItsShortcutAsWithout) {
   int shortened = 0;
   for (int trial = 0; trial < 3000; ++trial) {
     const std::string body = random_body(random);
-    IndexKernel kernel(body, trial % 8 == 0 ? sim::Dim3{1, 20, 2} : sim::Dim3{70, 2, 1});
+    IndexKernel kernel(body, trial % 8 == 0 ? sim::Dim3{1, 20, 2} : sim::Dim3{70, 2, 1},
+                       trial % 3 == 0 ? Kind::kConstant : Kind::kDevice);
     ASSERT_EQ(kernel.dry(Shortcut::kStrides), kernel.dry(Shortcut::kNone)) << body;
     shortened += kernel.reach_of(1) > 0 ? 1 : 0;
   }
