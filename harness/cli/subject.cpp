@@ -1,6 +1,8 @@
 // What several commands share: choosing the file to work on, and vetting what was typed.
 #include <fmt/format.h>
 
+#include <set>
+
 #include <algorithm>
 
 #include "cli/commands.hpp"
@@ -48,9 +50,10 @@ void require_safe_output(const Path& file, const Path& checked_file) {
   namespace fs = std::filesystem;
   std::error_code ignored;
   const Path target = fs::weakly_canonical(file, ignored);
-  if (target.extension() == ".cu" || target.extension() == ".cuh" ||
-      target.filename() == "chapter.json" || target.filename() == "problem.json" ||
-      fs::equivalent(file, checked_file, ignored)) {
+  const std::set<Path> source_code = {".cu", ".cuh", ".c",   ".cc",  ".cpp", ".cxx",
+                                      ".h",  ".hh",  ".hpp", ".inc", ".inl", ".py"};
+  if (source_code.contains(target.extension()) || target.filename() == "chapter.json" ||
+      target.filename() == "problem.json" || fs::equivalent(file, checked_file, ignored)) {
     throw UserError(fmt::format("a report would overwrite {}. Give it a name such as result.json",
                                 file.string()));
   }

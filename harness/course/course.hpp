@@ -44,7 +44,7 @@ class Course {
  private:
   // What is known only once every exercise has been loaded, which a check does not wait for.
   struct Survey {
-    std::map<ChapterId, int> places;  // the number of each that can be used, or of its chapter
+    std::map<ChapterId, int> places;  // in the course's order, for those that can be used
     std::map<ChapterId, std::string> skipped;
   };
   using Folders = std::map<ChapterId, std::vector<Path>>;

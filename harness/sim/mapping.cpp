@@ -78,7 +78,7 @@ void Mapping::repeat(std::span<const std::byte> tile) {
   const int file = file_of(tile);
   if (file < 0) {
     throw std::runtime_error(
-        "it cannot keep a megabyte of inputs in a file. Look at `ulimit -f` and `ulimit -n`");
+        "it cannot keep the inputs in a file. Look at `ulimit -f` and `ulimit -n`");
   }
   bool is_mapped = true;
   for (std::size_t offset = 0; offset < total_ && is_mapped; offset += tile.size()) {

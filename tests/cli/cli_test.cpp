@@ -188,7 +188,7 @@ TEST_F(Cli, DoctorFindsTheSimulatorReady) {
 TEST_F(Cli, AReportNeverOverwritesAnExercise) {
   const std::string before = read_bytes(exercise());
   fs::create_symlink(exercise(), root() / "link.json");
-  for (const Path& target : {exercise(), root() / "link.json"}) {
+  for (const Path& target : {exercise(), root() / "link.json", root() / "mine.h"}) {
     EXPECT_THAT(expect_exit(2, {"check", "4", "--json", target}), HasSubstr("would overwrite"));
   }
   EXPECT_EQ(read_bytes(exercise()), before);
@@ -229,6 +229,11 @@ TEST_F(Cli, AFaultOfTheMachineExitsWith2AndIsNoTry) {
   EXPECT_EQ(finished.status.code, 2);
   EXPECT_THAT(finished.output, HasSubstr("a fault of this machine"));
   EXPECT_FALSE(fs::exists(root() / ".warpwise/progress.json"));
+
+  // Once it is compiled, it is the simulator that meets the limit.
+  expect_exit(1, {"check", "3", "--backend", "sim"});
+  cramped.arguments.insert(cramped.arguments.end(), {"--backend", "sim"});
+  EXPECT_THAT(run(cramped, kPlenty).output, HasSubstr("ulimit -f"));
 
   write_file(exercise(), "#error No space left on device\n");
   EXPECT_THAT(expect_exit(1, {"check", "3"}), HasSubstr("#error No space left"));

@@ -57,11 +57,12 @@ TEST(ResultJson, HasNullSpeedAndSurvivesBrokenText) {
 }
 
 TEST(Protocol, RefusesAKindThatIsNotInTheTable) {
-  nlohmann::json reply = nlohmann::json::parse(encode(Reply{}));
-  reply["found"]["finding"]["kind"] = kFindingKinds.size() - 1;
-  EXPECT_TRUE(decode_reply(reply.dump()));
-  reply["found"]["finding"]["kind"] = kFindingKinds.size();
-  EXPECT_FALSE(decode_reply(reply.dump()));
+  Reply reply;
+  reply.found.finding.kind = static_cast<FindingKind>(kFindingKinds.size() - 1);
+  EXPECT_TRUE(decode_reply(encode(reply)));
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): that is what is tested.
+  reply.found.finding.kind = static_cast<FindingKind>(kFindingKinds.size());
+  EXPECT_FALSE(decode_reply(encode(reply)));
 }
 
 TEST(Protocol, RoundTripsAndNeverThrowsOnDamage) {
