@@ -3,6 +3,7 @@ warpwise_program(warpwise
     init_command.cpp list_command.cpp main.cpp new_command.cpp reset_command.cpp subject.cpp sustain_command.cpp
     sweep_command.cpp trace_command.cpp watch_command.cpp why_command.cpp
   USES warpwise_grader warpwise_render CLI11::CLI11)
+warpwise_compile_quickly(warpwise)
 target_compile_definitions(warpwise PRIVATE WARPWISE_VERSION="${PROJECT_VERSION}")
 add_dependencies(warpwise warpwise-gpu-runner warpwise-sim-runner warpwise-prune)
 

@@ -1,1 +1,2 @@
 warpwise_library(course USES warpwise_problems)
+warpwise_compile_quickly(warpwise_course)

@@ -1,5 +1,6 @@
 warpwise_library(grader
   USES warpwise_course warpwise_report warpwise_support Threads::Threads ${CMAKE_DL_LIBS})
+warpwise_compile_quickly(warpwise_grader)
 
 # This is compiled in, so that a program needs no files beside it.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS program/sitecustomize.py)

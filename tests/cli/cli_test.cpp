@@ -231,7 +231,7 @@ TEST_F(Cli, AFaultOfTheMachineExitsWith2AndIsNoTry) {
   EXPECT_FALSE(fs::exists(root() / ".warpwise/progress.json"));
 
   // Once it is compiled, it is the simulator that meets the limit.
-  expect_exit(1, {"check", "3", "--backend", "sim"});
+  EXPECT_THAT(expect_exit(1, {"check", "3", "--backend", "sim"}), HasSubstr("too slow"));
   cramped.arguments.insert(cramped.arguments.end(), {"--backend", "sim"});
   EXPECT_THAT(run(cramped, kPlenty).output, HasSubstr("ulimit -f"));
 
