@@ -235,6 +235,8 @@ template <Space kSpace, typename Base>
     places.pattern = PlacesInArray::Pattern::kOther;
   } else if (std::byte* same = region.allocation ? region.allocation->uniform() : nullptr) {
     places = {{}, same, places.valid, PlacesInArray::Pattern::kOnePlace, 0};
+  } else if (region.allocation != nullptr && places.spread != kUnknownSpread) {
+    places.first = region.allocation->data_to_read(first);
   }
   return true;
 }

@@ -24,7 +24,7 @@ Allocation::Allocation(Kind made_as, std::uint64_t bytes, std::uint64_t device_a
 }
 
 void Allocation::mark_written(std::uint64_t at, std::uint64_t bytes) {
-  is_uniform_ = false;
+  lose_uniformity();
   if (bytes == size) written_.reset();
   if (written_) written_->fill(at - address, bytes, std::byte{1});
 }

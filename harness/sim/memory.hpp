@@ -60,16 +60,26 @@ class Allocation {
   [[nodiscard]] std::byte* uniform() {
     return is_uniform_.load(std::memory_order_relaxed) ? pattern_.data() : nullptr;
   }
+  /// While it only repeats a tile, the same bytes as data() in the tile's first copy; otherwise
+  /// data(). Reading those keeps to a few pages.
+  [[nodiscard]] std::byte* data_to_read(std::uint64_t at) const {
+    const std::uint64_t tile = tile_bytes_.load(std::memory_order_relaxed);
+    return tile == 0 ? data(at) : start_ + (at - address) % tile;
+  }
   /// Notes that a kernel is about to write to it.
   void lose_uniformity() {
     if (uniform() != nullptr) is_uniform_ = false;
+    if (tile_bytes_.load(std::memory_order_relaxed) != 0) tile_bytes_ = 0;
   }
   /// Notes that a range has been written.
   void mark_written(std::uint64_t at, std::uint64_t bytes);
   /// Sets a range to `value`, and marks it as written.
   void fill(std::uint64_t at, std::uint64_t bytes, std::byte value);
   /// See Mapping::repeat(). This does not count as writing.
-  void repeat(std::span<const std::byte> tile) { contents_.repeat(tile); }
+  void repeat(std::span<const std::byte> tile) {
+    contents_.repeat(tile);
+    tile_bytes_ = tile.size();
+  }
   /// Frees its memory. The record stays, to recognise a stale pointer by.
   void release();
 
@@ -83,6 +93,7 @@ class Allocation {
  private:
   std::atomic<bool> is_uniform_ = false;
   std::array<std::byte, 32> pattern_{};
+  std::atomic<std::uint64_t> tile_bytes_ = 0;
   Mapping contents_;
   std::byte* start_;
   std::unique_ptr<Mapping> written_;

@@ -48,9 +48,9 @@ DeviceArrays::DeviceArrays(const Call& call)
                     .extents = operand.extents,
                     .is_given = true,
                     .row_length = operand.row_length};
+    if (!operand.is_output) array.mark_written(array.address, array.size);
     if (is_tiled) array.repeat(tile_for(allocations_.size()));
     allocations_.push_back(&array);
-    if (!operand.is_output) array.mark_written(array.address, array.size);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): a device address is only a number.
     pointers.push_back(reinterpret_cast<void*>(array.address));
     storage.push_back(array.data(array.address));
