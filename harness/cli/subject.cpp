@@ -1,9 +1,8 @@
 // What several commands share: choosing the file to work on, and vetting what was typed.
 #include <fmt/format.h>
 
-#include <set>
-
 #include <algorithm>
+#include <set>
 
 #include "cli/commands.hpp"
 #include "course/cards.hpp"

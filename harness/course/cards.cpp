@@ -9,6 +9,7 @@
 #include "support/error.hpp"
 #include "support/installation.hpp"
 #include "support/json_field.hpp"
+#include "support/text.hpp"
 
 namespace warpwise {
 namespace {
@@ -87,8 +88,7 @@ CardModel load_card(const Path& file) {
 CardModel choose_card(const Path& root, const std::string& name_or_file) {
   const std::map<std::string, Path> files = card_files(root);
   for (const auto& [name, file] : files) {
-    const auto lower = [](unsigned char c) { return std::tolower(c); };
-    if (std::ranges::equal(name, name_or_file, {}, lower, lower)) return load_card(file);
+    if (lower_case(name) == lower_case(name_or_file)) return load_card(file);
   }
   if (std::error_code ignored; std::filesystem::exists(name_or_file, ignored))
     return load_card(name_or_file);

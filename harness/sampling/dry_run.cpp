@@ -12,7 +12,7 @@ namespace {
 // An instruction of a slice takes about half the time of one of the kernel's.
 constexpr std::uint64_t kSliceAllowance = 2;
 constexpr std::uint64_t kShortestRow = 16;
-// A block that is followed takes about as long as so many that are only run.
+// A block that is followed is taken to cost as much as so many that are only run.
 constexpr std::uint64_t kCostOfFollowing = 6;
 // A row mostly has an edge, a middle and another edge, and each needs a block to be followed.
 constexpr std::uint64_t kTriesForARow = 3;

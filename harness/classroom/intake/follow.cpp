@@ -15,8 +15,8 @@ enum class Key { kEmail, kLogin, kName };
 std::set<std::string> keys_of(const Enrolment& person, Key kind) {
   if (kind == Key::kName) return {key_of(person.name)};
   std::set<std::string> keys;
-  for (std::string alias : person.aliases) {
-    std::ranges::transform(alias, alias.begin(), [](unsigned char c) { return std::tolower(c); });
+  for (const std::string& written : person.aliases) {
+    const std::string alias = lower_case(written);
     if (contains(alias, "@") == (kind == Key::kEmail) && !number_in(alias)) keys.insert(alias);
   }
   return keys;

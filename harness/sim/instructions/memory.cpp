@@ -43,6 +43,13 @@ void with_places(const Op& op, Warp& warp, Mask mask, Access::Kind kind, Use use
   return true;
 }
 
+// One word for each lane of a whole warp.
+[[gnu::always_inline]] inline void gather_words(U32* row, const PlacesInArray& places) {
+  if (read_in_eights(row, places)) return;
+#pragma GCC unroll 32
+  for (unsigned lane = 0; lane < kLanes; ++lane) std::memcpy(&row[lane], places[lane], 4);
+}
+
 // Most of a long launch's time goes on loads and stores of whole words. `kCount` are a vector.
 template <unsigned kCount>
 void read_words(const Op& op, Registers& registers, Mask mask, const PlacesInArray& places) {
@@ -55,11 +62,7 @@ void read_words(const Op& op, Registers& registers, Mask mask, const PlacesInArr
   if (places.pattern == PlacesInArray::Pattern::kOneRun) {
     copy_rows<sizeof words>(words.data(), places.first);
   } else if (kCount == 1 && mask == kAllLanes) {
-    U32* row = registers.row<U32>(op.results[0]);
-    if (read_in_eights(row, places)) return;
-#pragma GCC unroll 32
-    for (unsigned lane = 0; lane < kLanes; ++lane) std::memcpy(&row[lane], places[lane], 4);
-    return;
+    return gather_words(registers.row<U32>(op.results[0]), places);
   } else {
 #pragma GCC unroll 8
     for (unsigned lane = 0; lane < kLanes; ++lane)
@@ -114,10 +117,7 @@ void load_shared_word(const Op& op, Warp& warp, Mask mask) {
     access.spread = spread;
   }
   places.first = warp.block().shared_memory() + first;
-  U32* row = warp.registers().row<U32>(op.results[0]);
-  if (read_in_eights(row, places)) return;
-#pragma GCC unroll 32
-  for (unsigned lane = 0; lane < kLanes; ++lane) std::memcpy(&row[lane], places[lane], 4);
+  gather_words(warp.registers().row<U32>(op.results[0]), places);
 }
 
 template <typename T, typename InMemory = T>
