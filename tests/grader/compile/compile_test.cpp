@@ -70,8 +70,11 @@ TEST(Compile, PreparedHeadersGiveWhatNvccAloneGives) {
     std::vector<Finding> findings;
     try {
       findings = compiled.finish();
-      // The names for debuggers have a suffix that differs with the way of compiling.
-      said = std::regex_replace(compiled.ptx(), std::regex(R"(\.file.*|\n\.b8 .*)"), "");
+      said = std::regex_replace(compiled.ptx(), std::regex(R"(\.file.*)"), "");
+      // That header's private functions are named for debuggers, with a suffix that differs with
+      // the way of compiling.
+      if (contains(code, "<cuda/atomic>"))
+        said = std::regex_replace(said, std::regex(R"(\n\.b8 .*)"), "");
       EXPECT_THAT(compiled.headers(), testing::Contains(testing::EndsWith("/mine.cuh")));
     } catch (const Rejection& rejection) {
       findings = rejection.findings;
