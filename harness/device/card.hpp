@@ -18,6 +18,7 @@
 #include "device/program_watch.hpp"
 #include "device/race_watch.hpp"
 #include "sampling/shadow_memory.hpp"
+#include "support/capacity.hpp"
 #include "timing/predictor.hpp"
 
 namespace warpwise::device {
@@ -177,6 +178,7 @@ class Card {
   std::optional<analysis::NumberWatch>
       numbers;                            ///< During a program, or a call that traces a cell.
   Replays replays;                        ///< See timing::replay_once().
+  unsigned threads = host_threads();      ///< The most that a launch may use of the host's.
   std::deque<Module> modules;             ///< All that have been registered.
   std::map<const void*, Kernel> kernels;  ///< By their host functions.
   std::map<const void*, std::pair<Module*, std::string>>

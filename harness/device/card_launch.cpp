@@ -13,7 +13,6 @@
 #include "sim/grid_barrier.hpp"
 #include "sim/hoisting.hpp"
 #include "sim/model.hpp"
-#include "support/capacity.hpp"
 
 namespace warpwise::device {
 namespace {
@@ -129,7 +128,7 @@ void Card::run_launch(Stream& stream, Kernel& kernel, sim::Launch launch) {
     // A call that has had ten launches' worth gets little for each later one.
     const bool is_only_counted = method_ >= Method::kTime || (host_call_ && !results_are_valid_);
     const std::uint64_t cut = work_ > 10 * limits_.sample && is_only_counted ? 100 : 1;
-    launch.limits = {limits_.whole / cut, limits_.sample / cut, limits_.block, host_threads()};
+    launch.limits = {limits_.whole / cut, limits_.sample / cut, limits_.block, threads};
     launch.detail = method_ == Method::kTime ? sim::Detail::kValues : sim::Detail::kCheck;
     // A trace needs each atomic's true result, and the other two choose their own blocks' order.
     launch.may_defer_atomics = !tracer && method_ != Method::kTime && method_ != Method::kSample;

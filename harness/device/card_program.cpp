@@ -5,7 +5,6 @@
 
 #include "device/card.hpp"
 #include "sim/model.hpp"
-#include "support/capacity.hpp"
 
 namespace warpwise::device {
 namespace {
@@ -144,7 +143,7 @@ void Card::run_and_charge(Kernel& kernel, sim::Launch& launch, Handling handling
                           Effect& effect) {
   Allowance& allowance = program_->allowance;
   const bool watches = handling == Handling::kWatched;
-  launch.limits.threads = host_threads();
+  launch.limits.threads = threads;
   if (watches) effect.launch = profiles_;
   if (!watches)
     launch.limits.whole = std::max({launch.limits.whole, launch.limits.finish, 4 * effect.work});

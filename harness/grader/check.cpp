@@ -110,6 +110,9 @@ void assign_tasks(const Result& result, SimulatedExercise& exercise) {
 // accesses, and the card's for results and time.
 void ask_simulator(SimulatedExercise exercise, Result second,
                    const std::shared_future<void>& working, Result& result) {
+  exercise.is_card_working = [&] {
+    return working.wait_for(Seconds{0}) != std::future_status::ready;
+  };
   exercise.wait_for_card = [&](SimulatedExercise& asking) {
     const Activity activity("running on the GPU");
     while (working.wait_for(Seconds{0.05}) != std::future_status::ready) Activity::tick();

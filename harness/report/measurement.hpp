@@ -64,7 +64,8 @@ struct CallRequest {
   /// For the simulator: a cell to trace. Then it looks for nothing else, and `method` only says how
   /// the inputs are made.
   std::optional<TraceRequest> traced{};
-  Replays replays{};  ///< For Method::kExplain: CallReport::replays. They only save time.
+  Replays replays{};     ///< For Method::kExplain: CallReport::replays. They only save time.
+  unsigned threads = 0;  ///< For the simulator: the most that it may use, or 0 for one a core.
 };
 
 /// One kernel launch that the called function made.

@@ -51,7 +51,7 @@ WARPWISE_SEND(ElementAt, array, index)
 WARPWISE_SEND(TraceRequest, cell, follows_every_block, is_unwritten, wants_details, can_add_blocks,
               axes)
 WARPWISE_SEND(CallRequest, problem, instance, seed, library, symbol, limits, method, wanted,
-              sustain_ms, is_trusted, traced, replays)
+              sustain_ms, is_trusted, traced, replays, threads)
 WARPWISE_SEND(Location, file, line)
 WARPWISE_SEND(Figure, addresses, bytes, is_shared, parties)
 WARPWISE_SEND(Finding, kind, severity, where, message, picture, advice, related, gain, cost, figure,

@@ -18,15 +18,15 @@ Rejection explain_loss_between_calls(const RunnerLost& lost) {
 
 }  // namespace
 
-// Each call takes the next seed. The references count apart, so that how often they are timed does
-// not change the learner's inputs.
+// Each of the learner's calls takes the next seed. The references get the inputs that the learner
+// had last, whose right values the runner still has. They never get any that the learner is yet to
+// see.
 GpuCalls::GpuCalls(RunnerProcess& runner, const Chapter& chapter, Path problem_library,
                    std::uint32_t seed)
     : runner_(runner),
       chapter_(chapter),
       problem_library_(std::move(problem_library)),
-      learner_seed_(std::uint64_t{seed} << 32),
-      reference_seed_(learner_seed_ + (1U << 31)) {}
+      next_seed_(std::uint64_t{seed} << 32) {}
 
 void GpuCalls::set_learner(const Compilation& compiled, const std::string& symbol) {
   learner_ = &compiled;
@@ -67,7 +67,7 @@ double GpuCalls::time_learner(const Shape& shape, std::size_t input_case) {
   CallReport report;
   std::optional<Rejection> rejection;
   try {
-    report = runner_.call({problem_library_, problem().instance(shape, input_case), learner_seed_++,
+    report = runner_.call({problem_library_, problem().instance(shape, input_case), next_seed_++,
                            learner_->library(), symbol_},
                           problem());
     rejection = judge_call(report, call);
@@ -88,7 +88,7 @@ double GpuCalls::time_reference(Contestant who, const Shape& shape) {
     report = runner_.call(
         {.problem = problem_library_,
          .instance = problem().instance(shape, problem().case_called(timed_case, shape)),
-         .seed = reference_seed_++,
+         .seed = next_seed_ - 1,
          .library = references_[who].library,
          .symbol = references_[who].symbol,
          .is_trusted = true},

@@ -46,8 +46,7 @@ class GpuCalls final : public Timer {
   const Compilation* learner_ = nullptr;
   std::string symbol_;
   std::map<Contestant, CallRequest> references_;  // each has only its library and symbol
-  std::uint64_t learner_seed_;
-  std::uint64_t reference_seed_;
+  std::uint64_t next_seed_;
   std::set<Shape> right_shapes_;
   std::string output_;
   Shape output_shape_;

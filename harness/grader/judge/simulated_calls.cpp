@@ -17,6 +17,8 @@ namespace {
 constexpr int kMostTries = 6;
 // Each call has threads of its own, and may take some hundred megabytes.
 constexpr unsigned kMostAhead = 3;
+// With fewer, calls that run side by side would take the core of a card's runner.
+constexpr unsigned kCoresBesideACard = 4;
 
 // A static variable of a device function has no symbol, so the PTX is asked for those. With arrays
 // on the host, the runner itself compares each call with the one before.
@@ -61,6 +63,10 @@ std::unique_ptr<RunnerProcess> SimulatedCalls::new_runner() const {
                                          exercise_.call_limit);
 }
 
+bool SimulatedCalls::is_short_of_cores() const {
+  return host_threads() < kCoresBesideACard && exercise_.is_card_working();
+}
+
 void SimulatedCalls::restart() {
   runner_.reset();
   plan_.clear();
@@ -88,7 +94,8 @@ void SimulatedCalls::plan(const std::vector<SimulatedCall>& calls) {
 
 // The last call is the longest, so it must not be left to run alone at the end.
 void SimulatedCalls::run_ahead(std::unique_ptr<RunnerProcess> idle) {
-  const std::size_t ahead = keeps_nothing_ ? std::min(host_threads() - 1, kMostAhead) : 0;
+  if (!keeps_nothing_ || is_short_of_cores()) return;
+  const std::size_t ahead = std::min(host_threads() - 1, kMostAhead);
   for (std::size_t i = 0; i < plan_.size() && ahead > 0; ++i) {
     Planned& next = plan_[i];
     if (next.runner || (i >= ahead && i + 1 < plan_.size())) continue;
@@ -152,7 +159,8 @@ CallCounts SimulatedCalls::watch(const Shape& shape, Method method, const WorkLi
                                  std::size_t input_case) {
   const CallContext called = context(shape, input_case);
   CallCounts counts;
-  const CallRequest request = prepare(called, method, limits);
+  CallRequest request = prepare(called, method, limits);
+  if (is_short_of_cores()) request.threads = host_threads() - 1;
   CallReport report = call(request, called, counts);
   replays_.merge(report.replays);
   counts.report = std::move(report);

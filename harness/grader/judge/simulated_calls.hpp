@@ -82,6 +82,7 @@ class SimulatedCalls {
   };
 
   RunnerProcess& runner();
+  [[nodiscard]] bool is_short_of_cores() const;
   [[nodiscard]] std::unique_ptr<RunnerProcess> new_runner() const;
   [[nodiscard]] CallRequest timed_request(const CallContext& called, Method method,
                                           const WorkLimits& limits) const;

@@ -27,7 +27,6 @@ constexpr WorkLimits kSample{80'000'000, 1'500'000, 32'000'000, true};
 constexpr WorkLimits kSampleOfSlowCode{20'000'000, 500'000, 8'000'000, true};
 constexpr WorkLimits kSecondLook{50'000, 1, 200'000, true};
 
-constexpr unsigned kCoresBesideACard = 4;
 constexpr double kFarTooSlow = 3;            // times the target's time
 constexpr double kLargestFilled = 64 << 20;  // bytes of arrays that are generated and verified
 
@@ -53,8 +52,9 @@ class SimulatedCheck {
         speed_(exercise_, calls_, result) {}
 
   void run() {
+    const bool has_card = exercise_.wait_for_card != nullptr;
     // The card's times would suffer if its runner had to wait for a core, or for the host's memory.
-    if (host_threads() < kCoresBesideACard || problem_.is_on_host) wait_for_card();
+    if (host_threads() == 1 || problem_.is_on_host) wait_for_card();
     // Isolated code can read the scratch folders, so the solution must have left them by then.
     if (exercise_.tools.isolation != "none") {
       wait_for_card();
@@ -67,15 +67,18 @@ class SimulatedCheck {
     }
     const std::set<Shape> put_off = verify_quick_shapes();
     const std::vector<BudgetResult> budgets = judge_budgets();
-    const bool is_planned = exercise_.wait_for_card != nullptr;
-    if (is_planned) expect_a_pass(put_off);
-    is_slow_ = exercise_.is_known_to_be_slow || misses_any(budgets);
     try {
+      // Either verdict of a card's leaves this to be done, so it need not wait for one.
+      if (has_card) count_first_shape();
+      const bool is_planned = exercise_.wait_for_card != nullptr;
+      if (is_planned) expect_a_pass(put_off);
+      is_slow_ = exercise_.is_known_to_be_slow || misses_any(budgets);
       const bool is_as_expected = exercise_.has_gpu && !exercise_.needs_speed_verdict && !is_slow_;
       if (exercise_.needs_speed_verdict || is_slow_) predict();
       is_slow_ ? speed_.start_explaining() : calls_.drop_early_calls();
       if (!is_planned || !is_as_expected) plan_large_shapes(put_off);
-      if (chapter_.budgets.empty()) count_first_shape();
+      if (has_card) calls_.run_ahead();
+      count_first_shape();
     } catch (const Rejection& rejection) {
       if (rejection.verdict == Verdict::kWrong) look_for_a_smaller_failure(put_off);
       throw;
@@ -235,14 +238,18 @@ class SimulatedCheck {
   // The calls that count_first_shape() and verify_large_shapes() make if all goes well.
   void plan_large_shapes(const std::set<Shape>& put_off) {
     std::vector<SimulatedCall> plan;
-    if (chapter_.budgets.empty())
+    if (costs_.empty())
       plan.push_back({chapter_.timed_shapes.front(), Method::kCount, count_limits()});
     for (const Shape& shape : large_shapes(put_off)) {
       for (std::size_t i = 0; i < problem_.cases_for(shape).size() && !is_compared(shape); ++i) {
         if (is_tried_whole(shape, put_off)) {
           plan.push_back({shape, Method::kWhole, kWhole, i});
-        } else if (!exercise_.has_gpu && !is_out_of_reach(shape)) {
+        } else if (is_out_of_reach(shape)) {
+          break;
+        } else if (!exercise_.has_gpu) {
           plan.push_back({shape, Method::kSample, sample_limits(), i});
+        } else if (put_off.contains(shape) && i == 0) {
+          plan.push_back({shape, Method::kCount, kGlance});
         }
       }
     }
@@ -325,8 +332,10 @@ class SimulatedCheck {
 
   [[nodiscard]] const WorkLimits& count_limits() const { return is_hopeless_ ? kGlance : kCounted; }
 
-  // A prediction looks for no races, so the start of a timed shape is watched too.
+  // A prediction looks for no races, so the start of a timed shape is watched too, unless it has
+  // been.
   void count_first_shape() {
+    if (!costs_.empty()) return;
     const double ratio = largest_whole_.needed > 0 ? largest_whole_.work_ratio() : 1;
     least_work_ratio_ = std::min(ratio, 1.0);
     CallCounts timed = calls_.watch(chapter_.timed_shapes.front(), Method::kCount, count_limits());

@@ -23,6 +23,8 @@ struct SimulatedExercise {
   bool needs_speed_verdict = true;   ///< False if one has given that too.
   /// If a GPU is checking it meanwhile, this waits for that, and then sets the three above.
   std::function<void(SimulatedExercise&)> wait_for_card{};
+  /// Whether it is still at it. Its runner then needs a core to itself, or its times would suffer.
+  std::function<bool()> is_card_working = [] { return false; };
 };
 
 /// Runs the chapter's shapes against the problem's reference and judges its speed, into `result`.

@@ -7,8 +7,9 @@
 namespace {
 
 cublasHandle_t strict_handle() {
-  // The default maths mode is strict FP32, unless the environment asks for a shortcut.
-  ::setenv("NVIDIA_TF32_OVERRIDE", "0", 1);
+  // The default maths mode is strict FP32, unless the environment asks for a shortcut. Setting the
+  // first to 0 would also refuse TF32 to a call that asks for it.
+  ::unsetenv("NVIDIA_TF32_OVERRIDE");
   ::unsetenv("CUBLAS_EMULATE_SINGLE_PRECISION");
   cublasHandle_t handle = nullptr;
   const cublasStatus_t status = cublasCreate(&handle);

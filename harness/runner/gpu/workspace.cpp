@@ -111,17 +111,26 @@ Mismatch Workspace::mismatch_in(std::size_t output) const {
        download(right.bounds, array.size()).data()});
 }
 
+// False if the reference is slow, and this code of the course's has been checked before.
+bool Workspace::solve(const Call& call) {
+  const bool is_trusted = call.request.is_trusted;
+  const bool is_known = is_trusted && !trusted_and_verified_.insert(call.function).second;
+  if (is_trusted && solved_seed_ == call.request.seed) return true;
+  if (call.problem.reference_on_gpu != nullptr) {
+    solve_on_gpu(call.problem);
+  } else if (!is_known) {
+    solve_on_cpu(call.problem);
+  } else {
+    return false;
+  }
+  solved_seed_ = call.request.seed;
+  return true;
+}
+
 void Workspace::verify(const Call& call, CallReport& report) {
   copy_host_arrays(cudaMemcpyHostToDevice);
   report.stray_writes = find_stray_writes(call.request.seed);
-  if (!report.stray_writes.empty()) return;
-  if (call.problem.reference_on_gpu != nullptr) {
-    solve_on_gpu(call.problem);
-  } else if (!call.request.is_trusted || trusted_and_verified_.insert(call.function).second) {
-    solve_on_cpu(call.problem);
-  } else {
-    return;
-  }
+  if (!report.stray_writes.empty() || !solve(call)) return;
   for (const auto& [output, right] : right_) {
     if (report.mismatch.wrong_cells == 0) report.mismatch = mismatch_in(output);
   }

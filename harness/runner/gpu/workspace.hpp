@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 
 #include "runner/backend.hpp"
@@ -27,13 +28,15 @@ class Workspace {
   /// Makes new inputs, and fills the outputs and the guard bands.
   void fill(std::uint64_t seed);
   /// Adds stray writes and the mismatch to `report`. It spoils the inputs.
-  /// The reference is computed only now, so that the call could not have found it in memory.
+  /// The reference is computed only now, so that the call could not have found it in memory. The
+  /// course's own code is compared with the last one, if that was for the same inputs.
   void verify(const Call& call, CallReport& report);
 
  private:
   void copy_host_arrays(cudaMemcpyKind way);
   void* allocate(std::int64_t bytes);
   [[nodiscard]] std::vector<StrayWrite> find_stray_writes(std::uint64_t seed) const;
+  [[nodiscard]] bool solve(const Call& call);
   void solve_on_gpu(const CompiledProblem& problem) const;
   void solve_on_cpu(const CompiledProblem& problem) const;
   [[nodiscard]] Mismatch mismatch_in(std::size_t output) const;
@@ -44,6 +47,7 @@ class Workspace {
   HostArrays on_host_;                        // copies, for a problem that asks for them
   std::vector<Pinning> pinnings_;             // of those
   std::map<std::size_t, RightValues> right_;  // by the output's place in `arrays_`
+  std::optional<std::uint64_t> solved_seed_;  // whose values those are
   std::set<void*> trusted_and_verified_;
   DeviceArray<Counter> counter_{1};
 };

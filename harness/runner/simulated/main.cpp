@@ -25,6 +25,7 @@ class SimulatedBackend final : public Backend {
   CallReport call(const Call& call) override {
     Card& card = Card::get();
     card.replays = call.request.replays;
+    card.threads = call.request.threads > 0 ? call.request.threads : host_threads();
     CallReport report = call_on(card, call);
     if (call.request.method == Method::kTime) report.replays = std::move(card.replays);
     return report;
