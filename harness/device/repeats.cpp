@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <future>
 #include <utility>
+
+#include "support/capacity.hpp"
 
 namespace warpwise::device {
 namespace {
@@ -22,14 +25,26 @@ bool is_worth_comparing(const Effect& effect) {
   return effect.is_whole && bytes <= kBytesReadForAnInstruction * (effect.work + 200);
 }
 
+// The parts of a large array are read side by side.
+std::size_t hash_of(std::string_view bytes) {
+  constexpr std::size_t kLeastPart = 2 << 20;
+  const std::hash<std::string_view> hash;
+  const std::size_t part = std::max(bytes.size() / host_threads() + 1, kLeastPart);
+  std::vector<std::future<std::size_t>> others;
+  for (std::size_t start = part; start < bytes.size(); start += part)
+    others.push_back(std::async(hash, bytes.substr(start, part)));
+  std::size_t all = hash(bytes.substr(0, part));
+  for (std::future<std::size_t>& other : others) all = 31 * all + other.get();
+  return all;
+}
+
 }  // namespace
 
 Repeats::Digest Repeats::digest_of(const sim::Allocation& array) {
   const auto [entry, is_new] = digests_.try_emplace(&array);
   // What the host writes directly cannot be seen, so such memory is read afresh each time.
   if (is_new || array.is_on_host()) {
-    entry->second = std::hash<std::string_view>()(
-        {reinterpret_cast<const char*>(array.data(array.address)), array.size});
+    entry->second = hash_of({reinterpret_cast<const char*>(array.data(array.address)), array.size});
     bytes_handled_ += array.size;
   }
   return entry->second;

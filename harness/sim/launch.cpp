@@ -42,7 +42,6 @@ class Attempt {
       const bool is_small = batch.first > 0 && batch.size * plan_.work_a_block() < kWorthThreads;
       const std::uint64_t threads =
           is_small ? 1 : std::min<std::uint64_t>(launch_.limits.threads, batch.size);
-      while (seats_.size() < threads) new_seat();
       share_out(batch, threads, true);
       // Once a sample has kept out of each other's way, the rest is trusted to, and is not guarded.
       if (batch.watched > 0 && !has_failed_) {
@@ -117,6 +116,7 @@ class Attempt {
   struct Shares {
     std::uint64_t size;
     std::atomic<std::uint32_t> next = 0;
+    std::size_t seats_taken = 0;
     Turns turns{};  // one for each share
   };
 
@@ -162,14 +162,23 @@ class Attempt {
     std::vector<std::jthread> helpers;
     try {
       for (std::size_t i = 1; i < threads; ++i)
-        helpers.emplace_back([&, i] { take_blocks(seats_[i], batch, watched, shares); });
+        helpers.emplace_back([&] { take_blocks(batch, watched, shares); });
     } catch (const std::system_error&) {  // at the machine's limit of threads, fewer will do
     }
-    take_blocks(seats_.front(), batch, watched, shares);
+    take_blocks(batch, watched, shares);
   }
 
-  void take_blocks(Cluster& seat, const Batch& batch, bool watched, Shares& shares) noexcept {
+  // The thread that needs a new seat makes it. The seat's memory then comes from that thread's own
+  // heap, and shares no cache line with another's.
+  Cluster& take_seat(Shares& shares) {
+    const std::lock_guard lock(mutex_);
+    const std::size_t index = shares.seats_taken++;
+    return index < seats_.size() ? seats_[index] : new_seat();
+  }
+
+  void take_blocks(const Batch& batch, bool watched, Shares& shares) noexcept {
     try {
+      Cluster& seat = take_seat(shares);
       if (defers_atomics() && !seat.deferred) seat.deferred.emplace();
       for (std::uint32_t share = 0;
            !has_failed_ && (share = shares.next++) * shares.size < batch.size;) {
@@ -229,7 +238,7 @@ class Attempt {
   std::vector<Cluster*> free_seats_;
   std::deque<Cluster*> waiting_;
   std::atomic<bool> has_failed_ = false;
-  std::mutex mutex_;  // for the three below
+  std::mutex mutex_;  // for `seats_` while threads run, and for the three below
   std::optional<Fault> stop_;
   std::vector<Fault> unfinished_;
   std::exception_ptr error_;

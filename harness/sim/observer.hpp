@@ -137,6 +137,7 @@ class ObserverFactory {
   /// false, it is certain that no thread's global writes touch what another thread uses.
   virtual void restart(bool in_order) = 0;
   /// New observers, for one sequence of blocks. A cluster asks for each `rank` in turn, from 0.
+  /// Any thread may call this, one at a time, while earlier observers are at work.
   virtual std::vector<Observer*> new_observers(unsigned rank) = 0;
 };
 

@@ -63,6 +63,13 @@ std::optional<Handover> usual_handover(const std::vector<BlockTrace>& blocks) {
 
 }  // namespace
 
+void BestRanks::add(std::uint64_t rank) {
+  const std::lock_guard lock(mutex_);
+  ranks_.insert(rank);
+  if (ranks_.size() > kBlocksKept) ranks_.erase(std::prev(ranks_.end()));
+  if (ranks_.size() == kBlocksKept) worst_ = *ranks_.rbegin();
+}
+
 sim::Need Tracer::need_for(const sim::Op& op, std::uint32_t pc) const {
   const bool is_traced = pc == 0 || code_.site_of_op[pc] != kNone ||
                          op.role == sim::Role::kCommitCopies || !code_.program.polls.empty();
@@ -75,7 +82,7 @@ void Tracer::on_block(sim::Block& block) {
   const auto [index, weight] = block.assignment();
   const std::uint64_t mixed = (index + 1) * 0x9E3779B97F4A7C15;
   const std::uint64_t rank = (mixed ^ mixed >> 29) * 0xBF58476D1CE4E5B9 / weight;
-  is_recording_ = index == 0 || kept_.size() < kBlocksKept || rank < kept_.back().rank;
+  is_recording_ = index == 0 || best_.admits(rank);
   // In a cooperative launch each block has a tracer of its own, and most of those would go unused.
   if (block.launch().grid_workspace != nullptr)
     is_recording_ = index % (sim::volume(block.launch().grid) / kBlocksKept + 1) == 0;
@@ -88,9 +95,11 @@ void Tracer::on_block(sim::Block& block) {
   trace_ = {.rank = rank};
   trace_.warps.assign(block.warps().size(), {.means = std::vector<MeanPasses>(code_.sites.size())});
   warps_.assign(block.warps().size(), {});
-  line_numbers_.clear();
+  lines_.clear();
+  recent_lines_.fill({});
   last_touches_.clear();
   tickets_.clear();
+  last_signalled_.reset();
   step_ = {};
 }
 
@@ -109,6 +118,7 @@ void Tracer::on_block_end() {
     has_seen_enough_ = is_alone_ && trace_.work > kEnoughWork && !may_have_a_queue;
     if (may_have_a_queue) first_ = trace_;
   }
+  best_.add(trace_.rank);
   kept_.insert(std::ranges::upper_bound(kept_, trace_.rank, {}, &BlockTrace::rank),
                std::move(trace_));
   if (kept_.size() > kBlocksKept) kept_.pop_back();
@@ -175,17 +185,28 @@ void Tracer::add_step(const sim::Event& event, std::uint32_t site) {
         touch(address, access.kind != sim::Access::Kind::kLoad);
     }
     if (access.kind != sim::Access::Kind::kAtomic || code_.sites[site].is_combined) continue;
+    const sim::PerLane<unsigned> places = analysis::places_in_queue(access.addresses, access.lanes);
     for (Touch& one : std::span(trace_.touches).last(step_.touches)) {
-      sim::Access in_line = access;
-      sim::for_lanes(access.lanes, [&](unsigned lane) {
-        if (access.addresses[lane] / 128 != trace_.lines[one.line].number)
-          in_line.lanes &= ~sim::kLaneBit[lane];
-      });
-      one.repeats = static_cast<std::uint8_t>(most_lanes_alike(in_line, ~0ULL));
+      const std::uint64_t line = trace_.lines[one.line].number;
+      unsigned most = 0;
+      for (unsigned lane = 0; lane < sim::kLanes; ++lane)
+        most = std::max(most, access.addresses[lane] / 128 == line ? places[lane] : 0);
+      one.repeats = static_cast<std::uint8_t>(most);
     }
   }
   if (event.op.is("tex")) step_.passes = std::max(step_.passes, kTexturePasses);
   steps.push_back(std::exchange(step_, {}));
+}
+
+Tracer::Neighbours& Tracer::neighbours_of(std::uint64_t line) {
+  const std::uint64_t key = line / std::tuple_size_v<Neighbours>;
+  auto& recent = recent_lines_[key * 0x9E3779B97F4A7C15 >> 55];
+  if (recent.second == nullptr || recent.first != key) {
+    const auto [entry, is_new] = lines_.try_emplace(key);
+    if (is_new) entry->second.fill(kNone);
+    recent = {key, &entry->second};
+  }
+  return *recent.second;
 }
 
 void Tracer::touch(std::uint64_t address, bool is_store) {
@@ -194,18 +215,15 @@ void Tracer::touch(std::uint64_t address, bool is_store) {
   // A bulk copy's addresses only rise, so no more than a warp's worth need be looked at.
   const std::span<Touch> recent =
       std::span(trace_.touches).last(std::min(step_.touches, sim::kLanes));
-  const auto unseen = static_cast<std::uint32_t>(trace_.lines.size());
-  std::uint32_t& entry = recent_lines_[address / 128 * 0x9E3779B97F4A7C15 >> 54];
-  if (entry >= unseen || trace_.lines[entry].number != address / 128)
-    entry = line_numbers_.try_emplace(address / 128, unseen).first->second;
-  const bool is_new = entry == unseen;
+  const std::uint64_t number = address / 128;
+  Neighbours& neighbours = neighbours_of(number);
+  std::uint32_t& entry = neighbours[number % neighbours.size()];
+  const bool is_new = entry == kNone;
   if (is_new) {
-    Line& line =
-        trace_.lines.emplace_back(Line{address / 128, block_->launch().memory.nearest(address)});
-    if (const auto twin = line_numbers_.find(line.number ^ 1); twin != line_numbers_.end()) {
-      line.twin = twin->second;
-      trace_.lines[twin->second].twin = entry;
-    }
+    entry = static_cast<std::uint32_t>(trace_.lines.size());
+    const std::uint32_t twin = neighbours[(number ^ 1) % neighbours.size()];
+    trace_.lines.push_back({number, block_->launch().memory.nearest(address), twin});
+    if (twin != kNone) trace_.lines[twin].twin = entry;
   }
   const auto sector = static_cast<std::uint8_t>(1U << address / 32 % 4);
   (is_store ? trace_.lines[entry].stored : trace_.lines[entry].loaded) |= sector;
@@ -222,10 +240,14 @@ void Tracer::touch(std::uint64_t address, bool is_store) {
 }
 
 std::uint32_t Tracer::signal(TicketKey key) {
-  const auto [ticket, is_new] = tickets_.try_emplace(key, trace_.tickets.size());
-  if (is_new) trace_.tickets.push_back(0);
-  if (step_.signal != ticket->second) ++trace_.tickets[ticket->second];
-  return ticket->second;
+  if (!last_signalled_ || last_signalled_->first != key) {
+    const auto [entry, is_new] = tickets_.try_emplace(key, trace_.tickets.size());
+    if (is_new) trace_.tickets.push_back(0);
+    last_signalled_ = *entry;
+  }
+  const std::uint32_t ticket = last_signalled_->second;
+  if (step_.signal != ticket) ++trace_.tickets[ticket];
+  return ticket;
 }
 
 // Groups end in order, so waiting for the last that has anything in it is waiting for them all.
@@ -272,13 +294,14 @@ void Tracer::on_seen(const sim::Op& /*op*/, const sim::Warp& /*warp*/, sim::Tick
 
 void Tracing::restart(bool in_order) {
   tracers_.clear();
+  best_ = std::make_unique<BestRanks>();
   if (others_ != nullptr) others_->restart(in_order);
 }
 
 std::vector<sim::Observer*> Tracing::new_observers(unsigned rank) {
   std::vector<sim::Observer*> all =
       others_ == nullptr ? std::vector<sim::Observer*>() : others_->new_observers(rank);
-  if (rank == 0) all.push_back(&tracers_.emplace_back(code_, others_ == nullptr));
+  if (rank == 0) all.push_back(&tracers_.emplace_back(code_, *best_, others_ == nullptr));
   return all;
 }
 

@@ -3,8 +3,12 @@
 /// it beside the analysis.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <map>
+#include <memory>
+#include <mutex>
+#include <set>
 #include <unordered_map>
 
 #include "sim/block_plan.hpp"
@@ -26,12 +30,28 @@ struct LaunchTrace {
   std::optional<Handover> handover{};  ///< If most blocks have one.
 };
 
+/// The ranks of the blocks that a launch's trace would have if it ended now. Recording is slow, so
+/// its tracers share this, and record no block that is already beaten.
+class BestRanks {
+ public:
+  /// Whether a block of that rank would be among them.
+  [[nodiscard]] bool admits(std::uint64_t rank) const { return rank <= worst_; }
+  /// Notes a block that has been recorded to its end.
+  void add(std::uint64_t rank);
+
+ private:
+  std::mutex mutex_;
+  std::multiset<std::uint64_t> ranks_;
+  std::atomic<std::uint64_t> worst_ = ~0ULL;
+};
+
 /// Records one sequence of blocks.
 class Tracer final : public sim::Observer {
  public:
-  /// `code` must outlive this. If it `is_alone`, it ends the blocks that it has no use for.
-  Tracer(const KernelCode& code, bool is_alone)
-      : code_(code), is_alone_(is_alone), handovers_(code.program) {}
+  /// `code` and `best` must outlive this. If it `is_alone`, it ends the blocks that it has no use
+  /// for.
+  Tracer(const KernelCode& code, BestRanks& best, bool is_alone)
+      : code_(code), best_(best), is_alone_(is_alone), handovers_(code.program) {}
 
   [[nodiscard]] sim::Need need_for(const sim::Op& op, std::uint32_t pc) const override;
   void on_block(sim::Block& block) override;
@@ -51,14 +71,18 @@ class Tracer final : public sim::Observer {
     std::size_t at_barrier = 0;     // its last step there
   };
   using TicketKey = std::pair<std::uint64_t, std::uint32_t>;  // what counts, and to which number
+  using Neighbours =
+      std::array<std::uint32_t, 8>;  // lines: each one's place in the trace, or kNone
 
   void add_step(const sim::Event& event, std::uint32_t site);
   void add_to_mean(const sim::Event& event, std::uint32_t site);
+  Neighbours& neighbours_of(std::uint64_t line);
   void touch(std::uint64_t address, bool is_store);
   std::uint32_t signal(TicketKey key);
   [[nodiscard]] std::uint32_t latest_up_to(TicketKey key) const;
 
   const KernelCode& code_;
+  BestRanks& best_;
   bool is_alone_;
   HandoverWatch handovers_;
   bool has_seen_enough_ = false;
@@ -67,10 +91,12 @@ class Tracer final : public sim::Observer {
   BlockTrace trace_;
   Step step_;  // of the instruction that is running
   std::vector<WarpState> warps_;
-  std::unordered_map<std::uint64_t, std::uint32_t> line_numbers_;
-  std::array<std::uint32_t, 1024> recent_lines_{};  // by a hash: entries that may save a search
-  std::vector<std::size_t> last_touches_;           // by line: its latest in BlockTrace::touches
+  std::unordered_map<std::uint64_t, Neighbours> lines_;
+  // By a hash: entries of that, which may save a search.
+  std::array<std::pair<std::uint64_t, Neighbours*>, 512> recent_lines_{};
+  std::vector<std::size_t> last_touches_;  // by line: its latest in BlockTrace::touches
   std::map<TicketKey, std::uint32_t> tickets_;
+  std::optional<std::pair<TicketKey, std::uint32_t>> last_signalled_;  // of those
   std::vector<BlockTrace> kept_;
   BlockTrace first_;  // of the grid, if blocks may take their work from a queue
   std::vector<sim::Assignment> finished_;
@@ -95,6 +121,7 @@ class Tracing final : public sim::ObserverFactory {
  private:
   const KernelCode& code_;
   sim::ObserverFactory* others_;
+  std::unique_ptr<BestRanks> best_;
   std::deque<Tracer> tracers_;
 };
 

@@ -2,7 +2,7 @@
 /// A warp's `cp.async` copies that have not been waited for. Overlap and the race detectors use it.
 #pragma once
 
-#include <deque>
+#include <vector>
 
 #include "sim/observer.hpp"
 
@@ -60,7 +60,7 @@ class CopyGroups {
   };
 
   sim::PerLane<std::uint32_t> committed_{};
-  std::deque<Copy> copies_;
+  std::vector<Copy> copies_;
 };
 
 }  // namespace warpwise::analysis
