@@ -32,6 +32,39 @@ Result check_without_samples(const Chapter& chapter, const Compilation& compiled
   return result;
 }
 
+// Here the card works for as long as it can: until the simulator has to wait for its verdict.
+TEST(BesideACard, TheResultIsTheSameOnAnyNumberOfCores) {
+  const Chapter chapter = chapter_number(7);
+  const Toolchain toolchain = tools();
+  CachedCompilation problem = compile_problem(toolchain, chapter.problem, {.is_for_cpu = true});
+  Compilation compiled(toolchain, Source(chapter.starter, chapter.include_folders),
+                       {.is_kept = true});
+  compiled.finish();
+  for (const bool is_slow : {false, true}) {
+    std::set<std::string> results;
+    for (const char* cores : {"1", "2", "5"}) {
+      ::setenv("WARPWISE_THREADS", cores, 1);
+      bool is_working = true;
+      SimulatedExercise exercise{chapter,          compiled,  inspect(compiled, chapter),
+                                 problem.finish(), toolchain, Seconds{60}};
+      exercise.is_card_working = [&] { return is_working; };
+      exercise.wait_for_card = [&](SimulatedExercise& asking) {
+        is_working = false;
+        asking.is_known_to_be_slow = is_slow;
+        asking.has_gpu = true;
+        asking.needs_speed_verdict = false;
+      };
+      Result result{.seed = 1};
+      check_on_simulator(exercise, result);
+      EXPECT_EQ(result.verdict, is_slow ? Verdict::kTooSlow : Verdict::kPass);
+      EXPECT_EQ(result.findings.empty(), !is_slow);
+      results.insert(to_json_text(result));
+    }
+    EXPECT_EQ(results.size(), 1U);
+  }
+  ::unsetenv("WARPWISE_THREADS");
+}
+
 class FixtureOnSimulator : public testing::TestWithParam<Path> {};
 
 TEST_P(FixtureOnSimulator, GetsItsVerdict) {

@@ -1,5 +1,6 @@
 // Stands in for warpwise-gpu-runner, on a card in exclusive-process mode. The card is a lock on the
 // file that MOCK_CARD names. If that file has a line in it, every call stops with that fault.
+// Each request is added to the file beside it whose name ends in .calls.
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -17,9 +18,10 @@ bool tell(const Reply& reply) {
   return ::write(kRunnerChannel, line.data(), line.size()) > 0;
 }
 
-bool take_request() {
+bool take_request(const std::string& card) {
+  std::ofstream log(card + ".calls", std::ios::app);
   char next = 0;
-  while (::read(kRunnerChannel, &next, 1) == 1 && next != '\n') continue;
+  while (::read(kRunnerChannel, &next, 1) == 1 && log.put(next) && next != '\n') continue;
   return next == '\n';
 }
 
@@ -31,7 +33,7 @@ void play_card(const char* card) {
   Reply called{.kind = Reply::Kind::kCalled};
   std::getline(std::ifstream(card), called.report.device_fault);
   tell({.kind = Reply::Kind::kReady, .device = {.name = "Mock", .architecture = 86}});
-  while (take_request()) tell(called);
+  while (take_request(card)) tell(called);
 }
 
 }  // namespace

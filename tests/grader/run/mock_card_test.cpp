@@ -70,6 +70,27 @@ TEST_F(OnMockCard, OneShapeIsCheckedAndNotTimed) {
   EXPECT_FALSE(result.speed);
 }
 
+TEST_F(OnMockCard, AReferenceGetsTheLearnersLastInputsAndNeverTheNext) {
+  const Chapter chapter = chapter_number(1);
+  Compilation learner(tools(), Source(chapter.solution, chapter.include_folders),
+                      {.is_kept = true});
+  learner.finish();
+  GpuSession session(mocked, Seconds{5});
+  GpuCalls calls(session.runner(), chapter, {}, 1);
+  calls.set_learner(learner, "");
+  using enum Contestant;
+  for (const Contestant who :
+       {kBaseline, kSolution, kLearner, kSolution, kRival, kLearner, kLearner, kRival})
+    calls.time(who, {8, 8});
+
+  std::vector<std::int64_t> seeds;
+  for (const std::string& line : split(read_text(folder.path() / "card.calls"), '\n')) {
+    const std::uint64_t seed = decode_request(line).value_or(Request{}).call.seed;
+    seeds.push_back(static_cast<std::int64_t>(seed) - (std::int64_t{1} << 32));
+  }
+  EXPECT_THAT(seeds, testing::ElementsAre(-1, -1, 0, 0, 0, 1, 2, 2));
+}
+
 TEST(StrayWrites, IsNamedByItsElement) {
   const Chapter chapter = chapter_number(3);
   const CallContext call{chapter, {2, 3, 4}, [](std::uint64_t /*offset*/) { return Location{}; }};
