@@ -108,10 +108,11 @@ void assign_tasks(const Result& result, SimulatedExercise& exercise) {
 // A card can give the right numbers by luck, and cannot say which line is to blame. So the
 // simulator runs too, while the card is `working` on `result`. Its word counts for races and bad
 // accesses, and the card's for results and time.
-void ask_simulator(SimulatedExercise exercise, Result second,
+void ask_simulator(SimulatedExercise exercise, Result second, const Timer& card,
                    const std::shared_future<void>& working, Result& result) {
-  exercise.is_card_working = [&] {
-    return working.wait_for(Seconds{0}) != std::future_status::ready;
+  exercise.card_state = [&] {
+    if (working.wait_for(Seconds{0}) == std::future_status::ready) return CardState::kIdle;
+    return card.looks_slow ? CardState::kFindingItSlow : CardState::kWorking;
   };
   exercise.wait_for_card = [&](SimulatedExercise& asking) {
     const Activity activity("running on the GPU");
@@ -202,7 +203,7 @@ void check_on_gpu(std::unique_ptr<GpuSession> session, Compilation& learner, con
     session.reset();  // its kernel may still be spinning
   };
   ask_simulator({chapter, learner, symbol, for_simulator, simulating(chapter, tools), call_limit},
-                blank, std::async(std::launch::async, use_card).share(), result);
+                blank, calls, std::async(std::launch::async, use_card).share(), result);
 }
 
 void run_check(const Source& source, const Chapter& chapter, const Toolchain& tools,

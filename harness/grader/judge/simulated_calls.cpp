@@ -64,7 +64,7 @@ std::unique_ptr<RunnerProcess> SimulatedCalls::new_runner() const {
 }
 
 bool SimulatedCalls::is_short_of_cores() const {
-  return host_threads() < kCoresBesideACard && exercise_.is_card_working();
+  return host_threads() < kCoresBesideACard && exercise_.card_state() != CardState::kIdle;
 }
 
 void SimulatedCalls::restart() {
@@ -72,13 +72,17 @@ void SimulatedCalls::restart() {
   plan_.clear();
 }
 
-void SimulatedCalls::start_early(const SimulatedCall& call) {
+RunnerProcess& SimulatedCalls::early_runner(const SimulatedCall& call) {
   CallRequest request =
       timed_request(context(call.shape, call.input_case), call.method, call.limits);
-  const std::string key = key_of(request);
+  std::unique_ptr<RunnerProcess>& runner = early_[key_of(request)];
   if (call.method == Method::kExplain) request.replays = replays_;
-  if (host_threads() == 1 || early_.size() >= host_threads() || early_.contains(key)) return;
-  (early_[key] = new_runner())->start(request);
+  if (!runner) (runner = new_runner())->start(request, exercise_.chapter.problem);
+  return *runner;
+}
+
+void SimulatedCalls::start_early(const SimulatedCall& call) {
+  if (host_threads() > 1 && early_.size() < host_threads()) early_runner(call);
 }
 
 void SimulatedCalls::plan(const std::vector<SimulatedCall>& calls) {
@@ -101,7 +105,7 @@ void SimulatedCalls::run_ahead(std::unique_ptr<RunnerProcess> idle) {
     if (next.runner || (i >= ahead && i + 1 < plan_.size())) continue;
     next.is_first_call = !idle;
     next.runner = idle ? std::exchange(idle, nullptr) : new_runner();
-    next.runner->start(next.request);
+    next.runner->start(next.request, exercise_.chapter.problem);
   }
 }
 

@@ -47,6 +47,8 @@ class SimulatedCalls {
   /// If there is a core to spare, starts a call by Method::kTime or kExplain in a runner of its
   /// own. A later watch() with the same arguments takes its result.
   void start_early(const SimulatedCall& call);
+  /// The same, whatever the cores, and waits until it is over.
+  void make_early(const SimulatedCall& call) { early_runner(call).wait(); }
   /// Ends those that no watch() has taken.
   void drop_early_calls() { early_.clear(); }
   /// Tells which other calls are likely to come, in order. If the exercise keeps nothing from one
@@ -82,6 +84,7 @@ class SimulatedCalls {
   };
 
   RunnerProcess& runner();
+  RunnerProcess& early_runner(const SimulatedCall& call);
   [[nodiscard]] bool is_short_of_cores() const;
   [[nodiscard]] std::unique_ptr<RunnerProcess> new_runner() const;
   [[nodiscard]] CallRequest timed_request(const CallContext& called, Method method,

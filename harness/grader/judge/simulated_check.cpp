@@ -140,6 +140,7 @@ class SimulatedCheck {
     exercise_.has_gpu = true;
     plan_large_shapes(put_off);
     calls_.run_ahead();
+    speed_.predict_while_it_looks_slow();
     wait_for_card();
   }
 

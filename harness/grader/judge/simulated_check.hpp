@@ -10,6 +10,13 @@
 
 namespace warpwise {
 
+/// What a GPU beside the simulator is doing.
+enum class CardState {
+  kIdle,           ///< It has its verdict, or there is no GPU.
+  kWorking,        ///< Its runner needs a core to itself, or its times would suffer.
+  kFindingItSlow,  ///< The same, and so far the exercise misses its target.
+};
+
 /// An exercise that has been compiled and inspected.
 struct SimulatedExercise {
   const Chapter& chapter;            ///< Whose it is.
@@ -23,8 +30,8 @@ struct SimulatedExercise {
   bool needs_speed_verdict = true;   ///< False if one has given that too.
   /// If a GPU is checking it meanwhile, this waits for that, and then sets the three above.
   std::function<void(SimulatedExercise&)> wait_for_card{};
-  /// Whether it is still at it. Its runner then needs a core to itself, or its times would suffer.
-  std::function<bool()> is_card_working = [] { return false; };
+  /// How far that has got.
+  std::function<CardState()> card_state = [] { return CardState::kIdle; };
 };
 
 /// Runs the chapter's shapes against the problem's reference and judges its speed, into `result`.

@@ -33,12 +33,21 @@ void SimulatedSpeed::predict_references() {
   baseline_times_ = reference(chapter_.baseline);
 }
 
+SimulatedCall SimulatedSpeed::first_call_for(std::size_t timed) const {
+  const Shape& shape = chapter_.timed_shapes[timed];
+  return {shape, Method::kTime, first_limits(chapter_.problem, shape),
+          chapter_.timed_case(timed, shape)};
+}
+
 void SimulatedSpeed::start_predicting() {
-  for (std::size_t i = times_.size(); i < chapter_.timed_shapes.size(); ++i) {
-    const Shape& shape = chapter_.timed_shapes[i];
-    calls_.start_early({shape, Method::kTime, first_limits(chapter_.problem, shape),
-                        chapter_.timed_case(i, shape)});
-  }
+  for (std::size_t i = times_.size(); i < chapter_.timed_shapes.size(); ++i)
+    calls_.start_early(first_call_for(i));
+}
+
+void SimulatedSpeed::predict_while_it_looks_slow() {
+  for (std::size_t i = 0;
+       i < chapter_.timed_shapes.size() && exercise_.card_state() == CardState::kFindingItSlow; ++i)
+    calls_.make_early(first_call_for(i));
 }
 
 void SimulatedSpeed::start_in_case_it_is_slow() {

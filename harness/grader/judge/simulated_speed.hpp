@@ -22,6 +22,8 @@ class SimulatedSpeed {
   /// On a host with cores to spare, starts those and explain()'s, before they are known to be
   /// needed.
   void start_in_case_it_is_slow();
+  /// Makes predict()'s calls one at a time, for as long as a card is finding the exercise slow.
+  void predict_while_it_looks_slow();
   /// Predicts the time on each timed shape.
   void predict();
   /// The same for explain()'s calls.
@@ -37,6 +39,7 @@ class SimulatedSpeed {
   [[nodiscard]] const std::map<Shape, double>& expected_work() const { return expected_work_; }
 
  private:
+  [[nodiscard]] SimulatedCall first_call_for(std::size_t timed) const;
   [[nodiscard]] bool needs_references() const;
   [[nodiscard]] std::vector<std::size_t> shapes_to_explain() const;
   void describe(const CallCounts& counts);

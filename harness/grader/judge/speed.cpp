@@ -178,17 +178,21 @@ SpeedOutcome decide(const Speed& speed, Interval share, double target_share, dou
 
 }  // namespace
 
+double FittedShape::limit_ms() const {
+  return std::clamp(kHopelessFactor * solution_ms, kCheapCallMs, kLongestCallMs);
+}
+
 FittedShape fit_to_card(Timer& timer, const Shape& timed_shape) {
   const Rung rung = climb(timer, Contestant::kSolution, largest_that_fits(timer, timed_shape),
                           kLongestSolutionMs);
-  return {rung.shape, std::clamp(kHopelessFactor * rung.ms, kCheapCallMs, kLongestCallMs)};
+  return {rung.shape, rung.ms};
 }
 
 Groundwork lay_groundwork(Timer& timer, const Shape& timed_shape, const std::string& timed_case) {
   timer.timed_case = timed_case;
   const FittedShape fitted = fit_to_card(timer, timed_shape);
   Heat heat{.shape = fitted.shape, .input_case = timed_case};
-  time_baseline(timer, heat, fitted.limit_ms);
+  time_baseline(timer, heat, fitted.limit_ms());
   timer.time(Contestant::kRival, fitted.shape);
   timer.timed_case.clear();
   return {fitted, heat.baseline_ms, heat.baseline_is_estimate};
@@ -200,18 +204,22 @@ SpeedOutcome judge_speed(Timer& timer, const std::vector<Shape>& timed_shapes, d
   const double lost_before = probe_sharing(timer);
   Speed speed;
   std::vector<Heat> heats;
+  std::vector<double> first_shares;
   for (const Shape& timed_shape : timed_shapes) {
     timer.timed_case = timed_cases.empty() ? "" : timed_cases.at(heats.size());
     const Groundwork* known = heats.size() < done.size() ? &done[heats.size()] : nullptr;
     const FittedShape fitted = known != nullptr ? known->fitted : fit_to_card(timer, timed_shape);
     Heat& heat = heats.emplace_back();
     heat.input_case = timer.timed_case;
-    heat.shape = climb(timer, Contestant::kLearner, fitted.shape, fitted.limit_ms).shape;
+    const Rung reached = climb(timer, Contestant::kLearner, fitted.shape, fitted.limit_ms());
+    heat.shape = reached.shape;
+    first_shares.push_back(fitted.solution_ms / reached.ms);
+    timer.looks_slow = geometric_mean(first_shares) < target_share;
     if (known != nullptr && heat.shape == fitted.shape) {
       heat.baseline_ms = known->baseline_ms;
       heat.baseline_is_estimate = known->baseline_is_estimate;
     } else {
-      time_baseline(timer, heat, fitted.limit_ms);
+      time_baseline(timer, heat, fitted.limit_ms());
     }
     speed.shrunk = speed.shrunk || fitted.shape != timed_shape;
     speed.stopped_early = speed.stopped_early || heat.shape != fitted.shape;

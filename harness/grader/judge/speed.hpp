@@ -19,8 +19,11 @@ struct SpeedOutcome {
 
 /// The shape that stands for `timed_shape` on this card, and the solution's time on it.
 struct FittedShape {
-  Shape shape;      ///< `timed_shape`, or a smaller one.
-  double limit_ms;  ///< Code that would take longer on it is far from any target.
+  Shape shape;         ///< `timed_shape`, or a smaller one.
+  double solution_ms;  ///< From one call.
+
+  /// Code that would take longer on it is far from any target.
+  [[nodiscard]] double limit_ms() const;
 };
 
 /// Shrinks `timed_shape` until it fits the card's memory and the solution is quick on it.

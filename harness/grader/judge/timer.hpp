@@ -2,6 +2,8 @@
 /// What judging speed needs from a card. Tests script one.
 #pragma once
 
+#include <atomic>
+
 #include "problems/problem.hpp"
 #include "report/measurement.hpp"
 
@@ -27,6 +29,8 @@ class Timer {
 
   /// The case that time() draws its inputs by. If it names none, the first is taken.
   std::string timed_case;
+  /// judge_speed()'s guess at its verdict, from the first times. Other threads may plan by it.
+  std::atomic<bool> looks_slow = false;
 };
 
 }  // namespace warpwise

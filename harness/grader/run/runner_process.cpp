@@ -42,15 +42,16 @@ RunnerProcess::RunnerProcess(const Command& command, Seconds call_limit)
   }
 }
 
-void RunnerProcess::start(const CallRequest& request) {
+void RunnerProcess::start(const CallRequest& request, const Problem& problem) {
   child_.send_line(encode(Request{Request::Kind::kCall, request}));
-  has_started_ = true;
+  report_ = std::async(std::launch::deferred, [this, file = problem.folder / "problem.cu"] {
+    return receive(file).report;
+  });
 }
 
 CallReport RunnerProcess::call(const CallRequest& request, const Problem& problem) {
-  if (!has_started_) start(request);
-  has_started_ = false;
-  return receive(problem.folder / "problem.cu").report;
+  if (!report_.valid()) start(request, problem);
+  return report_.get();
 }
 
 Reply RunnerProcess::ask(const Request& request) {

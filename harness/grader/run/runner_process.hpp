@@ -3,6 +3,7 @@
 /// All that calls an exercise, on a card or on the simulator, does so through this.
 #pragma once
 
+#include <future>
 #include <optional>
 #include <string>
 
@@ -49,7 +50,9 @@ class RunnerProcess {
   /// The same for a call. If `problem`'s reference fails, the UserError names its file.
   CallReport call(const CallRequest& request, const Problem& problem);
   /// Sends a call's request, and does not wait. The next call() must be the same one.
-  void start(const CallRequest& request);
+  void start(const CallRequest& request, const Problem& problem);
+  /// Waits for that call. What it returns or throws is kept for call().
+  void wait() const { report_.wait(); }
   /// What was printed since this was last called. It is shown, and never parsed.
   std::string take_output() { return child_.take_output(); }
 
@@ -61,7 +64,7 @@ class RunnerProcess {
 
   Child child_;
   Seconds call_limit_;
-  bool has_started_ = false;
+  std::future<CallReport> report_;  // of the call that has been started
   std::optional<Device> device_;
   std::string why_no_device_;
   Observations observations_;

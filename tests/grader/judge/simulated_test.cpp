@@ -44,12 +44,12 @@ TEST(BesideACard, TheResultIsTheSameOnAnyNumberOfCores) {
     std::set<std::string> results;
     for (const char* cores : {"1", "2", "5"}) {
       ::setenv("WARPWISE_THREADS", cores, 1);
-      bool is_working = true;
+      CardState state = CardState::kFindingItSlow;  // which for a pass is a wrong guess
       SimulatedExercise exercise{chapter,          compiled,  inspect(compiled, chapter),
                                  problem.finish(), toolchain, Seconds{60}};
-      exercise.is_card_working = [&] { return is_working; };
+      exercise.card_state = [&] { return state; };
       exercise.wait_for_card = [&](SimulatedExercise& asking) {
-        is_working = false;
+        state = CardState::kIdle;
         asking.is_known_to_be_slow = is_slow;
         asking.has_gpu = true;
         asking.needs_speed_verdict = false;

@@ -59,6 +59,14 @@ TEST(Speed, TheTargetIsAShareOfTheSolutionShownAsASpeedup) {
   EXPECT_EQ(ScriptedCard().judge(26).verdict, Verdict::kTooSlow);
 }
 
+TEST(Speed, TheFirstTimesGiveAGuessAtTheVerdict) {
+  for (const double learner_ms : {24., 26., 200'000.}) {
+    ScriptedCard card;
+    const Verdict verdict = card.judge(learner_ms).verdict;
+    EXPECT_EQ(card.looks_slow, verdict == Verdict::kTooSlow) << learner_ms;
+  }
+}
+
 TEST(Speed, GroundworkSavesTimeAndChangesNoFigure) {
   for (const double learner_ms : {24., 200'000.}) {
     ScriptedCard plain;
