@@ -3,6 +3,7 @@
 
 #include "bench/bench.hpp"
 #include "bench/core_limit.hpp"
+#include "bench/side_by_side.hpp"
 #include "grader/judge/statistics.hpp"
 #include "support/capacity.hpp"
 #include "support/error.hpp"
@@ -44,6 +45,17 @@ double histogram_seconds(const Warpwise& warpwise, int times) {
   return median(seconds);
 }
 
+// Cores that are two threads of one, or that share a cache, do less together than each does alone.
+// No launch can scale better than whole copies of it do, each on one thread.
+double seconds_for_copies(const Course& course) {
+  const Warpwise warpwise(course, {"WARPWISE_THREADS=1"});
+  const CoreLimit limit(kManyCores);
+  std::vector<double> seconds(kManyCores);
+  side_by_side(
+      seconds, [&](double& one) { one = histogram_seconds(warpwise, 1); }, kManyCores);
+  return median(seconds);
+}
+
 }  // namespace
 
 Json measure_products(const Course& course) {
@@ -78,6 +90,7 @@ std::optional<Json> measure_scaling(const Course& course) {
       const CoreLimit limit(cores);
       launch[name] = histogram_seconds(Warpwise(course), times);
     }
+    if (times == 1) launch["copies_seconds"] = seconds_for_copies(course);
     figures["launches"].push_back(launch);
   }
   return figures;

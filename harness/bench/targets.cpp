@@ -309,6 +309,11 @@ std::vector<Target> targets(const Json& figures, const Course& course) {
         fmt::format("Simulator: a launch with {:.0f} million atomics on {} cores, against one",
                     number_in(launch, "million_atomics"), kManyCores),
         launch["seconds"], launch["one_core_seconds"], 8));
+    if (launch.contains("copies_seconds")) {
+      all.back().measured += fmt::format(
+          ". Separate copies of it get {:.1f}x from those cores",
+          kManyCores * number_in(launch, "one_core_seconds") / number_in(launch, "copies_seconds"));
+    }
   }
   if (figures.contains("model")) add_model_targets(figures["model"], all);
   if (figures.contains("lines")) add_line_targets(figures["lines"], all);

@@ -190,10 +190,10 @@ sim::Outcome Card::run_observed(Kernel& kernel, const sim::Launch& launch, Deman
         kernel.resources.stack_bytes};
     timing::LaunchTrace trace = tracing->collect();
     if (has_ended) allow_for_uneven_work(kernel, launch, trace);
-    evidence.timing = predictor
-                          .emplace(sim::model::card, *machine_code_of(kernel), launch,
-                                   std::move(trace), occupancy, replays)
-                          .predict();
+    predictor.emplace(sim::model::card, *machine_code_of(kernel), launch, std::move(trace),
+                      occupancy, replays);
+    if (program_ && threads > 2) predictor->start_gains();
+    evidence.timing = predictor->predict();
     demand.duration = microseconds(evidence.timing->cycles);
     if (const double on_bus = time_on_bus(launch, outcome); on_bus > demand.duration) {
       demand.duration = on_bus;

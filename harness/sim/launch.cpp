@@ -14,6 +14,8 @@ namespace {
 
 // Below this many instructions, starting threads costs more than it saves.
 constexpr std::uint64_t kWorthThreads = 50'000;
+// A kernel with atomics takes about so many times as long over an instruction as others do.
+constexpr std::uint64_t kSlownessOfAtomics = 5;
 constexpr std::uint64_t kPatienceOfSample = 50'000;
 
 // A block of a cooperative launch may wait for any other, so none can be left out.
@@ -39,7 +41,9 @@ class Attempt {
   // False if anything happened whose effect could depend on the order of the blocks.
   bool run_side_by_side() {
     for (Batch batch; (batch = plan_.next(work())).size > 0;) {
-      const bool is_small = batch.first > 0 && batch.size * plan_.work_a_block() < kWorthThreads;
+      const std::uint64_t worth_threads =
+          kWorthThreads / (defers_atomics() ? kSlownessOfAtomics : 1);
+      const bool is_small = batch.first > 0 && batch.size * plan_.work_a_block() < worth_threads;
       const std::uint64_t threads =
           is_small ? 1 : std::min<std::uint64_t>(launch_.limits.threads, batch.size);
       share_out(batch, threads, true);
@@ -157,8 +161,9 @@ class Attempt {
 
   void share_out(const Batch& batch, std::uint64_t threads, bool watched) {
     // Threads that take many small blocks at once get in each other's way less.
-    Shares shares{.size = std::clamp<std::uint64_t>(
-                      batch.size / (defers_atomics() ? 16 * threads : 1024), 1, 64)};
+    Shares shares{
+        .size = std::clamp<std::uint64_t>(batch.size / (defers_atomics() ? 32 * threads : 1024), 1,
+                                          defers_atomics() ? 16 : 64)};
     std::vector<std::jthread> helpers;
     try {
       for (std::size_t i = 1; i < threads; ++i)

@@ -103,16 +103,18 @@ Predictor::Predictor(const CardModel& card, const KernelCode& code, const sim::L
                                            static_cast<std::uint64_t>(occupancy_.resident) *
                                                static_cast<std::uint64_t>(card.multiprocessors)))),
       known_(known),
-      digest_(digest_of(code, trace_, memory_)) {}
+      digest_(digest_of(code, trace_, memory_)) {
+  plan_gains(std::launch::deferred);
+}
 
-Scenario Predictor::scenario(std::uint64_t most_instructions) const {
+Scenario Predictor::scenario(std::uint64_t most_instructions, const MemoryUse* memory) const {
   const double shared =
       real(std::min<std::uint64_t>(blocks_each_, static_cast<std::uint64_t>(occupancy_.resident))) *
       occupancy_.shared_bytes;
   return {.card = card_,
           .code = code_,
           .trace = trace_,
-          .memory = memory_,
+          .memory = memory != nullptr ? *memory : memory_,
           .blocks = blocks_each_,
           .resident = static_cast<unsigned>(occupancy_.resident),
           .sharers = real(sim::volume(launch_.grid)) / real(blocks_each_),
@@ -136,7 +138,9 @@ std::pair<double, Replayed> Predictor::time_of(Scenario scenario) const {
   const auto waves = static_cast<std::uint64_t>(
       std::clamp(real(std::min(kEnoughInstructions, scenario.most_instructions)) / wave, 1., 200.));
   scenario.blocks = std::min(blocks, waves * scenario.resident + blocks % scenario.resident);
-  Replayed replayed = replay_once(scenario, digest_, known_);
+  const std::uint64_t digest =
+      &scenario.memory == &memory_ ? digest_ : digest_of(code_, trace_, scenario.memory);
+  Replayed replayed = replay_once(scenario, digest, known_);
   const double left = std::max(real(blocks) * instructions - replayed.instructions, 0.);
   const bool is_whole =
       scenario.blocks == blocks && replayed.instructions < real(scenario.most_instructions);
@@ -214,26 +218,29 @@ analysis::Timing Predictor::predict() const {
   return timing;
 }
 
-double Predictor::quick_cycles() {
-  if (quick_cycles_ == 0) quick_cycles_ = time_of(scenario(kInstructionsForAGain)).first;
-  return quick_cycles_;
+bool Predictor::fits_in_cache() const {
+  double bytes = 0;
+  for (const auto& [array, use] : memory_.arrays) bytes += real(array->size);
+  return bytes <= card_.l2_bytes;
 }
 
-double Predictor::gain_in_cache() {
-  double bytes = 0;
-  MemoryUse cached = memory_;
-  for (auto& [array, use] : cached.arrays) {
-    bytes += real(array->size);
-    use.cold = use.store_share = 0;
-  }
-  if (bytes > card_.l2_bytes) return 1;
-  const double before = quick_cycles();
-  std::swap(memory_, cached);
-  const std::uint64_t digest = std::exchange(digest_, digest_of(code_, trace_, memory_));
-  const double after = time_of(scenario(kInstructionsForAGain)).first;
-  std::swap(memory_, cached);
-  digest_ = digest;
-  return std::max(with_waits(before) / with_waits(after), 1.);
+void Predictor::plan_gains(std::launch policy) {
+  quick_cycles_ =
+      std::async(policy, [this] { return time_of(scenario(kInstructionsForAGain)).first; });
+  if (!fits_in_cache()) return;
+  cached_cycles_ = std::async(policy, [this] {
+    MemoryUse cached = memory_;
+    for (auto& [array, use] : cached.arrays) use.cold = use.store_share = 0;
+    return time_of(scenario(kInstructionsForAGain, &cached)).first;
+  });
+}
+
+// With both policies, a replay that gets no thread is made when it is asked for.
+void Predictor::start_gains() { plan_gains(std::launch::async | std::launch::deferred); }
+
+double Predictor::gain_in_cache() const {
+  if (!fits_in_cache()) return 1;
+  return std::max(with_waits(quick_cycles()) / with_waits(cached_cycles_.get()), 1.);
 }
 
 namespace {
@@ -262,7 +269,7 @@ double cycles_of_one_pass(const Scenario& whole) {
 
 }  // namespace
 
-double Predictor::gain(const analysis::SlowFinding& finding) {
+double Predictor::gain(const analysis::SlowFinding& finding) const {
   if (finding.remedy == Remedy::kNoHandover)
     return with_waits(quick_cycles()) / (quick_cycles() + sleep());
   double mended = quick_cycles() * (1 - finding.share);
@@ -302,7 +309,7 @@ double Predictor::gain(const analysis::SlowFinding& finding) {
     mended = time_of(changed).first / split;
   }
   // Nothing that is mended spares a kernel its data.
-  return std::max((fixed + with_waits(quick_cycles_)) /
+  return std::max((fixed + with_waits(quick_cycles())) /
                       (fixed + with_waits(std::max({mended, memory_.least_cycles, 1.}))),
                   1.);
 }

@@ -1,6 +1,7 @@
 #include "timing/remembered.hpp"
 
 #include <bit>
+#include <mutex>
 
 namespace warpwise::timing {
 namespace {
@@ -91,6 +92,8 @@ Replayed replay_once(const Scenario& scenario, std::uint64_t launch, Replays& kn
                         std::vector<InstructionTime>(scenario.code.machine.instructions.size())};
   std::size_t count = 0;
   each_number(replayed, [&](double) { ++count; });
+  static std::mutex mutex;
+  std::unique_lock lock(mutex);
   if (const auto found = known.find(digest.value());
       found != known.end() && found->second.size() == count) {
     each_number(replayed,
@@ -98,7 +101,9 @@ Replayed replay_once(const Scenario& scenario, std::uint64_t launch, Replays& kn
     return replayed;
   }
 
+  lock.unlock();
   replayed = replay(scenario);
+  lock.lock();
   if (replayed.instructions < kWorthKeeping || count > kMostNumbers) return replayed;
   for (const auto& [other, numbers] : known) count += numbers.size();
   if (count > kMostNumbers) known.clear();

@@ -12,7 +12,8 @@ namespace warpwise::timing {
 std::uint64_t digest_of(const KernelCode& code, const LaunchTrace& trace, const MemoryUse& memory);
 
 /// What replay() would give. It is taken from `known` if that has it, and added to it if it was
-/// long. `launch` is the digest_of() the scenario's code, trace and memory.
+/// long. `launch` is the digest_of() the scenario's code, trace and memory. Several threads may
+/// call it at once.
 Replayed replay_once(const Scenario& scenario, std::uint64_t launch, Replays& known);
 
 }  // namespace warpwise::timing
