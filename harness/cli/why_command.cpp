@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 
 #include "cli/commands.hpp"
 #include "grader/why.hpp"
@@ -11,6 +13,13 @@
 
 namespace warpwise::cli {
 namespace {
+
+// A file that is being linked is there already. So this waits for the lock that build.sh holds.
+bool is_built(const Path& file) {
+  const Descriptor lock(::open((program_folder() / "lock").c_str(), O_RDONLY | O_CLOEXEC));
+  ::flock(lock.get(), LOCK_SH);
+  return std::filesystem::exists(file);
+}
 
 // `make check-chapterN` builds only what a check needs.
 void build_the_rest() {
@@ -46,7 +55,7 @@ Status run_why(const WhyArguments& arguments) {
   for (const std::string& folder : arguments.flags.include_folders)
     sources.include_folders.emplace_back(folder);
   const Toolchain tools = arguments.where.tools(".");
-  if (!std::filesystem::exists(tools.cuda_shim()) && !installed_course()) {
+  if (!installed_course() && !is_built(tools.cuda_shim())) {
     for (const Path& file : sources.files) read_bytes(file);  // a wrong name need not wait for that
     build_the_rest();
   }

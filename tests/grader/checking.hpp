@@ -4,6 +4,9 @@
 //   ...  // <- here          (the line that it blames)
 #pragma once
 
+#include <map>
+#include <set>
+
 #include "course/course.hpp"
 #include "grader/check.hpp"
 #include "helpers.hpp"
@@ -16,7 +19,6 @@ inline Toolchain tools() { return Toolchain::for_programs_in(build_folder()); }
 // Chapters from 900 up are on problems that an instructor might write.
 inline Path own_course_folder() { return source_folder() / "tests/own_course"; }
 
-// Each test's process lists all the other tests, which asks for these hundreds of times.
 inline const Course& the_course() {
   static const Course course(source_folder());
   return course;
@@ -30,17 +32,30 @@ inline Chapter chapter_number(int number) {
   return known.at(number);
 }
 
-inline std::vector<int> all_chapters() {
-  std::vector<int> numbers = the_course().numbers();
-  for (const int own : Course(own_course_folder()).numbers()) numbers.push_back(own);
+// Each test's process lists all the other tests. So these go by folders, and load no chapter.
+inline std::map<int, Path> chapter_folders(const Path& course = source_folder()) {
+  std::map<int, Path> folders;
+  for (const Path& folder : std::filesystem::directory_iterator(course / "chapters"))
+    folders[std::stoi(folder.filename())] = folder;
+  return folders;
+}
+
+inline std::vector<int> chapters_of(const Path& course = source_folder()) {
+  std::vector<int> numbers;
+  for (const auto& [number, folder] : chapter_folders(course)) numbers.push_back(number);
   return numbers;
 }
 
-inline std::vector<std::string> practice_names() {
-  std::vector<std::string> names;
-  for (const ChapterId& id : the_course().ids()) {
-    if (id.is_practice()) names.push_back(id.text());
-  }
+inline std::vector<int> all_chapters() {
+  std::vector<int> numbers = chapters_of();
+  for (const int own : chapters_of(own_course_folder())) numbers.push_back(own);
+  return numbers;
+}
+
+inline std::set<std::string> practice_names() {
+  std::set<std::string> names;
+  for (const Path& folder : std::filesystem::directory_iterator(source_folder() / "practice"))
+    names.insert(folder.filename());
   return names;
 }
 

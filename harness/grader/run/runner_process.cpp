@@ -31,7 +31,7 @@ RunnerProcess::RunnerProcess(const Command& command, Seconds call_limit)
   } catch (const RunnerLost& lost) {
     if (lost.how == RunnerLost::How::kOutOfMemory) throw;
     const std::string said(trim(take_output()));
-    // Without cuBLAS there is still the simulator.
+    // Without CUDA's runtime there is still the simulator.
     if (const std::size_t library = said.find("libcu"); library != std::string::npos) {
       why_no_device_ =
           said.substr(library, said.find(':', library) - library) + " cannot be loaded";

@@ -4,5 +4,6 @@
 
 #include <cublas_v2.h>
 
-/// The handle, which sums in strict FP32. It is made at the first call.
+/// The handle, which sums in strict FP32. The first call loads cuBLAS and makes it, or throws
+/// NoDevice.
 extern "C" cublasHandle_t warpwise_cublas();

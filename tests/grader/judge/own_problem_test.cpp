@@ -31,7 +31,7 @@ TEST_P(OwnChapter, TheProblemCompilesForACard) {
   EXPECT_NO_THROW(compile_problem(tools(), problem, {}).finish());
 }
 
-INSTANTIATE_TEST_SUITE_P(All, OwnChapter, testing::ValuesIn(Course(own_course_folder()).numbers()),
+INSTANTIATE_TEST_SUITE_P(All, OwnChapter, testing::ValuesIn(chapters_of(own_course_folder())),
                          testing::PrintToStringParamName());
 
 // A course with chapter 1, and what `warpwise new 100 row-sums` writes.

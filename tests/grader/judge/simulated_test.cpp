@@ -8,6 +8,7 @@
 #include "grader/run/gpu_lock.hpp"
 #include "grader/sweep.hpp"
 #include "report/rejection.hpp"
+#include "support/json_file.hpp"
 
 #include <future>
 
@@ -114,14 +115,26 @@ TEST_P(ChapterOnSimulator, TheSolutionPassesWithNoFindingAndNoMeasuredTime) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, ChapterOnSimulator, testing::ValuesIn(the_course().numbers()),
+INSTANTIATE_TEST_SUITE_P(All, ChapterOnSimulator, testing::ValuesIn(chapters_of()),
                          testing::PrintToStringParamName());
 
+// For listing tests, which every test's process does. It is far quicker than loading the chapter.
+const Json& json_of_chapter(int number) {
+  static const std::map<int, Json> all = [] {
+    std::map<int, Json> files;
+    for (const auto& [one, folder] : chapter_folders())
+      files[one] = read_json_file(folder / "chapter.json", 1);
+    return files;
+  }();
+  return all.at(number);
+}
+
 std::vector<int> earlier_on_same_problem(int later) {
-  std::vector<int> numbers = the_course().numbers();
+  static const std::vector<int> all = chapters_of();
+  std::vector<int> numbers = all;
   std::erase_if(numbers, [&](int number) {
     return number >= later ||
-           chapter_number(number).problem.name() != chapter_number(later).problem.name();
+           json_of_chapter(number).at("problem") != json_of_chapter(later).at("problem");
   });
   return numbers;
 }
@@ -143,7 +156,7 @@ TEST_P(LaterSolution, PassesEachEarlierChapterOnItsProblemUnlessThatSaysOtherwis
 }
 
 std::vector<int> later_chapters() {
-  std::vector<int> numbers = the_course().numbers();
+  std::vector<int> numbers = chapters_of();
   std::erase_if(numbers, [](int number) { return earlier_on_same_problem(number).empty(); });
   return numbers;
 }
@@ -170,7 +183,9 @@ TEST_P(StageFile, IsRightAndReachesTheStageThatItsNameSays) {
 std::vector<Path> stage_files() {
   std::vector<Path> files = files_under("solutions", ".cu");
   std::erase_if(files, [](const Path& file) {
-    return file.parent_path().filename() != "stages" || chapter_of_stage(file).stages.empty();
+    return file.parent_path().filename() != "stages" ||
+           !json_of_chapter(std::stoi(file.parent_path().parent_path().filename()))
+                .contains("stages");
   });
   return files;
 }
@@ -357,9 +372,9 @@ TEST_P(OldestCard, CanCompileTheStarterAndTheSolution) {
 
 // The other tests compile for the simulated card.
 std::vector<int> chapters_for_older_cards() {
-  std::vector<int> numbers = the_course().numbers();
+  std::vector<int> numbers = chapters_of();
   std::erase_if(numbers, [](int number) {
-    return chapter_number(number).least_architecture >= CompileOptions{}.architecture;
+    return json_of_chapter(number).value("least_architecture", 0) >= CompileOptions{}.architecture;
   });
   return numbers;
 }
