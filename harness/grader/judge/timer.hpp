@@ -21,7 +21,7 @@ class Timer {
   [[nodiscard]] virtual Device device() const = 0;
   /// What the calls compute.
   [[nodiscard]] virtual const Problem& problem() const = 0;
-  /// The milliseconds that one call takes, on new inputs and a cold cache.
+  /// The milliseconds that one call takes, on a cold cache. The learner always gets new inputs.
   /// Throws Rejection if the learner's call was not right.
   virtual double time(Contestant who, const Shape& shape) = 0;
   /// The share of the card's time that other programs are taking.
