@@ -1,6 +1,8 @@
 // Calls, errors and findings.
 #include "device/card.hpp"
 
+#include <malloc.h>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -48,6 +50,8 @@ Card& Card::get() {
 Card::Card() : client(connect()) {
   const std::optional<std::uint64_t> scale = client.program_work_scale();
   if (!scale) return;
+  // A thread's heap otherwise grows a page at a time, and each step holds up all the other threads.
+  ::mallopt(M_TOP_PAD, 4 << 20);
   begin({}, Method::kExplain);
   numbers.emplace(memory);
   memory.heap.emplace();

@@ -25,7 +25,7 @@ std::uint8_t commuting_kind(const Op& op) {
 
 // An addition needs no call.
 std::uint64_t combine(const Op& op, std::uint64_t a, std::uint64_t b) {
-  return op.commutes_with / 4 == 1 ? a + b : op.scalar({a, b, 0, 1});
+  return adds_integers(op) ? a + b : op.scalar({a, b, 0, 1});
 }
 
 }  // namespace

@@ -13,6 +13,9 @@ namespace warpwise::sim {
 /// Sets Op::is_deferrable and Program::needs_order. decode() calls it.
 void find_deferrable_atomics(Program& program);
 
+/// Whether a deferrable atomic is an addition of integers.
+inline bool adds_integers(const Op& op) { return op.commutes_with / 4 == 1; }
+
 /// Lets the host's threads go one at a time, by the numbers of their turns, from 0.
 class Turns {
  public:

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <deque>
 #include <set>
-#include <thread>
 
 #include "sim/cluster.hpp"
+#include "sim/crew.hpp"
 #include "sim/grid_barrier.hpp"
 #include "sim/model.hpp"
 
@@ -164,13 +164,7 @@ class Attempt {
     Shares shares{
         .size = std::clamp<std::uint64_t>(batch.size / (defers_atomics() ? 32 * threads : 1024), 1,
                                           defers_atomics() ? 16 : 64)};
-    std::vector<std::jthread> helpers;
-    try {
-      for (std::size_t i = 1; i < threads; ++i)
-        helpers.emplace_back([&] { take_blocks(batch, watched, shares); });
-    } catch (const std::system_error&) {  // at the machine's limit of threads, fewer will do
-    }
-    take_blocks(batch, watched, shares);
+    crew_.run(threads, [&] { take_blocks(batch, watched, shares); });
   }
 
   // The thread that needs a new seat makes it. The seat's memory then comes from that thread's own
@@ -247,6 +241,7 @@ class Attempt {
   std::optional<Fault> stop_;
   std::vector<Fault> unfinished_;
   std::exception_ptr error_;
+  Crew crew_;
 };
 
 class Nobody final : public ObserverFactory {

@@ -25,14 +25,16 @@ Mask defer(const Op& op, Warp& warp, const Places& places) {
   if (auto& deferred = warp.block().cluster().deferred)
     deferred->add(op, places.pointers, registers.get_all(op.sources[1]), lanes);
   // Observers get the total so far. For the first atomic on a word, that is the true old value.
-  for_lanes(op.results[0] && warp.interest() == Interest::kEverything ? lanes : 0,
-            [&](unsigned lane) {
-              const auto read = [&]<typename Word>(Word /*type*/) {
-                return U64{std::atomic_ref(*reinterpret_cast<Word*>(places[lane]))
-                               .load(std::memory_order_relaxed)};
-              };
-              registers.set(op.results[0], lane, with_unsigned_type(op.type.bytes(), read));
-            });
+  // None has a use for a count, and reading one would pull its cache line from core to core.
+  const bool is_wanted =
+      op.results[0] && warp.interest() == Interest::kEverything && !adds_integers(op);
+  for_lanes(is_wanted ? lanes : 0, [&](unsigned lane) {
+    const auto read = [&]<typename Word>(Word /*type*/) {
+      return U64{
+          std::atomic_ref(*reinterpret_cast<Word*>(places[lane])).load(std::memory_order_relaxed)};
+    };
+    registers.set(op.results[0], lane, with_unsigned_type(op.type.bytes(), read));
+  });
   return places.valid & ~lanes;
 }
 
