@@ -156,21 +156,6 @@ bool is_pretence(const Warp& warp, Access::Kind kind) {
   return kind != Access::Kind::kLoad && warp.block().launch().detail == Detail::kAddresses;
 }
 
-[[gnu::always_inline]] inline Access& access_in(Warp& warp, Space space, Access::Kind kind,
-                                                unsigned bytes) {
-  for (std::size_t i = 0; i < warp.access_count; ++i) {
-    if (warp.accesses[i].space == space) return warp.accesses[i];
-  }
-  Access& access = warp.accesses[warp.access_count++];
-  access.space = space;
-  access.kind = kind;
-  access.bytes = bytes;
-  access.lanes = access.unwritten = access.unchanged = 0;
-  access.is_one_run = false;
-  access.spread = kUnknownSpread;
-  return access;
-}
-
 Places resolve_each_lane(const Op& op, Warp& warp, Mask mask, Access::Kind kind) {
   const unsigned bytes = op.type.bytes() * op.count;
   warp.trail += address_of(op, warp.registers(), first_lane(mask));

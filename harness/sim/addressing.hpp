@@ -33,6 +33,22 @@ struct PlacesInArray {
   std::byte* operator[](unsigned lane) const { return first + offsets[lane]; }
 };
 
+/// The running instruction's entry for `space` in Warp::accesses. A new one has no lanes yet.
+[[gnu::always_inline]] inline Access& access_in(Warp& warp, ptx::Space space, Access::Kind kind,
+                                                unsigned bytes) {
+  for (std::size_t i = 0; i < warp.access_count; ++i) {
+    if (warp.accesses[i].space == space) return warp.accesses[i];
+  }
+  Access& access = warp.accesses[warp.access_count++];
+  access.space = space;
+  access.kind = kind;
+  access.bytes = bytes;
+  access.lanes = access.unwritten = access.unchanged = 0;
+  access.is_one_run = false;
+  access.spread = kUnknownSpread;
+  return access;
+}
+
 /// Resolves the addresses of the memory operation `op`, and fills in Warp::accesses.
 /// A bad address is reported, or thrown as a Fault if a card would stop at it.
 Places resolve(const Op& op, Warp& warp, Mask mask, Access::Kind kind);

@@ -2,6 +2,17 @@
 #include "timing/multiprocessor.hpp"
 
 namespace warpwise::timing::replaying {
+namespace {
+
+// The warps take turns, so the host's processor cannot foresee which parts of a long trace come next.
+void prefetch_after(const Step& step, const WarpTrace& warp, const BlockTrace& block) {
+  constexpr std::ptrdiff_t kStepsAhead = 8;
+  if (&warp.steps.back() - &step < kStepsAhead) return;
+  __builtin_prefetch(&step + kStepsAhead);
+  __builtin_prefetch(block.touches.data() + (&step + kStepsAhead / 2)->first_touch);
+}
+
+}  // namespace
 
 double Multiprocessor::mean_passes(const Warp& warp, const Cost& cost) {
   if (cost.site == kNone)
@@ -84,6 +95,7 @@ double Multiprocessor::execute(Scheduler& scheduler, Warp& warp, std::uint32_t p
 double Multiprocessor::access_global(Warp& warp, const Cost& cost, const Step& step,
                                      std::size_t lines, double now) {
   const BlockTrace& block = scenario_.trace.blocks[warp.seat->trace];
+  prefetch_after(step, *warp.trace, block);
   const bool is_bulk = cost.code.unit == Unit::kBulkCopy;
   const Request request{std::span(block.touches).subspan(step.first_touch, lines),
                         warp.seat->cached,

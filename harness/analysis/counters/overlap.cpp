@@ -1,7 +1,7 @@
 #include "analysis/counters/overlap.hpp"
 
 #include <algorithm>
-#include <set>
+#include <map>
 #include <utility>
 
 #include "sim/block.hpp"
@@ -13,7 +13,6 @@ bool may_load_globally(const sim::Op& op) {
   return op.is("ld") && (op.space == ptx::Space::kGlobal || op.space == ptx::Space::kGeneric);
 }
 
-// ptxas gives both sides of a move one register, so a move is no use.
 bool is_move(const sim::Op& op) { return op.origin != nullptr && op.origin->opcode == "mov"; }
 
 }  // namespace
@@ -45,24 +44,33 @@ void Overlap::end_bulk_loads(sim::Ticket ticket, std::vector<Tally>& tallies) {
 }
 
 void Overlap::mark_loads_and_uses(const sim::Program& program, std::vector<MachineCost>& costs) {
-  std::set<std::int32_t> loaded;
-  for (std::size_t before = 1; before != loaded.size();) {
-    before = loaded.size();
+  std::map<std::int32_t, unsigned> numbers;  // by slot
+  for (std::size_t before = 1; before != numbers.size();) {
+    before = numbers.size();
     for (std::size_t pc = 0; pc < program.ops.size(); ++pc) {
       const sim::Op& op = program.ops[pc];
-      bool uses = false;
-      op.each_source([&](sim::Slot slot) { uses = uses || loaded.contains(slot.offset); });
-      costs[pc].affects_overlap = uses || may_load_globally(op) ||
-                                  op.role == sim::Role::kCopyFrom || CopyGroups<Load>::concerns(op);
-      if (!may_load_globally(op) && !(uses && is_move(op))) continue;
-      for (const sim::Slot result : op.results) {
-        if (result) loaded.insert(result.offset);
-      }
+      LoadedRegisters& loaded =
+          costs[pc].loaded = {.is_load = may_load_globally(op), .is_move = is_move(op)};
+      op.each_source([&](sim::Slot slot) {
+        if (const auto found = numbers.find(slot.offset); found != numbers.end())
+          loaded.sources.push_back(found->second);
+      });
+      const bool uses = !loaded.sources.empty();
+      costs[pc].affects_overlap = uses || loaded.is_load || op.role == sim::Role::kCopyFrom ||
+                                  CopyGroups<Load>::concerns(op);
+      if (!loaded.is_load && !(uses && loaded.is_move)) continue;
+      const auto number_of = [&](sim::Slot slot) {
+        return numbers.try_emplace(slot.offset, static_cast<unsigned>(numbers.size()))
+            .first->second;
+      };
+      op.each_result(number_of);
+      loaded.result = number_of(op.results[0]);  // a vector's first element stands for it
     }
   }
 }
 
-void Overlap::follow_load_or_use(const sim::Event& event, std::vector<Tally>& tallies) {
+void Overlap::follow_load_or_use(const sim::Event& event, const LoadedRegisters& loaded,
+                                 std::vector<Tally>& tallies) {
   const sim::Op& op = event.op;
   WarpState& warp = warps_[event.warp.index()];
   const auto arrived = [&](Load& load, sim::Mask /*lanes*/ = 0) {
@@ -72,20 +80,15 @@ void Overlap::follow_load_or_use(const sim::Event& event, std::vector<Tally>& ta
   };
   if (CopyGroups<Load>::concerns(op)) return warp.copies.follow(event, arrived);
 
-  op.each_source([&](sim::Slot source) {
-    const auto awaited = warp.awaited.find(source.offset);
-    if (awaited == warp.awaited.end()) return;
-    if (is_move(op)) {
-      warp.awaited[op.results[0].offset] = std::exchange(awaited->second, {});
-    } else {
-      arrived(awaited->second);
-    }
-  });
+  for (const unsigned source : loaded.sources) {
+    if (source >= warp.awaited.size()) continue;
+    std::optional<Load>& load = warp.awaited[source];
+    if (load) loaded.is_move ? warp.await(loaded.result, std::exchange(*load, {})) : arrived(*load);
+  }
   if (event.accesses.empty() || event.accesses.front().space != ptx::Space::kGlobal) return;
   const Load load{warp.multiplies, event.pc};
   if (op.role == sim::Role::kCopyFrom) warp.copies.start(event.executed, load);
-  // A vector's first element stands for it.
-  if (may_load_globally(op)) warp.awaited[op.results[0].offset] = load;
+  if (loaded.is_load) warp.await(loaded.result, load);
 }
 
 }  // namespace warpwise::analysis

@@ -2,6 +2,8 @@
 /// Counts the multiplies that a warp does while its global loads are in flight, for Counting.
 #pragma once
 
+#include <optional>
+
 #include "analysis/counters/copy_groups.hpp"
 #include "analysis/counters/machine_cost.hpp"
 #include "analysis/counters/tally.hpp"
@@ -16,7 +18,8 @@ class Overlap {
   /// More than this many count as this many, so that one early load cannot speak for the rest.
   static constexpr std::uint64_t kEnough = 256;
 
-  /// Sets MachineCost::affects_overlap, so that follow() can pass over all other Ops.
+  /// Sets MachineCost::loaded, and MachineCost::affects_overlap, by which follow() passes over all
+  /// other Ops.
   static void mark_loads_and_uses(const sim::Program& program, std::vector<MachineCost>& costs);
 
   /// Begins a block, whose counts are multiplied by its weight.
@@ -24,7 +27,8 @@ class Overlap {
   /// Follows one instruction, and adds to `tallies`.
   void follow(const sim::Event& event, const MachineCost& cost, std::vector<Tally>& tallies) {
     if (cost.multiplies != 0) note_multiply(event.warp);
-    if (cost.affects_overlap && event.executed != 0) follow_load_or_use(event, tallies);
+    if (cost.affects_overlap && event.executed != 0)
+      follow_load_or_use(event, cost.loaded, tallies);
   }
 
   /// The same for a multiply that uses no loaded value.
@@ -42,12 +46,18 @@ class Overlap {
   };
   struct WarpState {
     std::uint64_t multiplies = 1;
-    std::map<std::int32_t, Load> awaited;  // by slot
+    std::vector<std::optional<Load>> awaited;  // see LoadedRegisters
     CopyGroups<Load> copies;
+
+    void await(unsigned number, Load load) {
+      if (number >= awaited.size()) awaited.resize(number + 1);
+      awaited[number] = load;
+    }
   };
 
   [[nodiscard]] std::uint64_t multiplies_in_block() const;
-  void follow_load_or_use(const sim::Event& event, std::vector<Tally>& tallies);
+  void follow_load_or_use(const sim::Event& event, const LoadedRegisters& loaded,
+                          std::vector<Tally>& tallies);
 
   std::vector<WarpState> warps_;
   std::vector<std::pair<sim::Ticket, Load>> bulk_loads_;

@@ -60,6 +60,7 @@ void read_words(const Op& op, Registers& registers, Mask mask, const PlacesInArr
     return;
   }
   if (places.pattern == PlacesInArray::Pattern::kOneRun) {
+    if (kCount == 1) return copy_rows<kSlotBytes>(registers.row<U32>(op.results[0]), places.first);
     copy_rows<sizeof words>(words.data(), places.first);
   } else if (kCount == 1 && mask == kAllLanes) {
     return gather_words(registers.row<U32>(op.results[0]), places);
@@ -104,16 +105,11 @@ void load_shared_word(const Op& op, Warp& warp, Mask mask) {
 
   warp.trail += first;
   if (warp.interest() == Interest::kEverything) {
-    Access& access = warp.accesses[warp.access_count++];
+    Access& access = access_in(warp, Space::kShared, Access::Kind::kLoad, sizeof(U32));
 #pragma GCC unroll 4
     for (unsigned lane = 0; lane < kLanes; ++lane)
       access.addresses[lane] = first + static_cast<U32>(places.offsets[lane]);
-    access.space = Space::kShared;
-    access.kind = Access::Kind::kLoad;
-    access.bytes = sizeof(U32);
     access.lanes = kAllLanes;
-    access.unwritten = access.unchanged = 0;
-    access.is_one_run = false;
     access.spread = spread;
   }
   places.first = warp.block().shared_memory() + first;
