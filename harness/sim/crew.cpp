@@ -12,7 +12,7 @@ void Crew::run(std::size_t threads, const std::function<void()>& job) {
   try {
     while (helpers_.size() + 1 < threads)
       helpers_.emplace_back([this](const std::stop_token& stop) { help(stop); });
-  } catch (const std::system_error&) {  // at the machine's limit of threads, fewer will do
+  } catch (const std::exception&) {  // with no room for more threads, fewer will do
   }
   job();
   lock.lock();

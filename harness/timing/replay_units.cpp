@@ -4,7 +4,8 @@
 namespace warpwise::timing::replaying {
 namespace {
 
-// The warps take turns, so the host's processor cannot foresee which parts of a long trace come next.
+// The warps take turns, so the host's processor cannot foresee which parts of a long trace come
+// next.
 void prefetch_after(const Step& step, const WarpTrace& warp, const BlockTrace& block) {
   constexpr std::ptrdiff_t kStepsAhead = 8;
   if (&warp.steps.back() - &step < kStepsAhead) return;
