@@ -1,5 +1,6 @@
 #include "dataflow/cell_tracer.hpp"
 
+#include <cstring>
 #include <numeric>
 
 #include "dataflow/names.hpp"

@@ -1,5 +1,7 @@
 #include "sim/addressing.hpp"
 
+#include <cstring>
+
 #include "sim/address_patterns.hpp"
 #include "sim/bad_access.hpp"
 #include "sim/cluster.hpp"

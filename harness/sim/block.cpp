@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "sim/block.hpp"
 
 #include <fmt/format.h>

@@ -1,5 +1,6 @@
 // Calls. Each function has registers of its own, and a frame in each lane's local memory.
 #include <algorithm>
+#include <cstring>
 
 #include "sim/block.hpp"
 

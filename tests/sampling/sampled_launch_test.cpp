@@ -1,6 +1,7 @@
 // Holds sampled launches to whole ones, on kernels that are written in PTX.
 #include "sampling/sampled_launch.hpp"
 
+#include <cstring>
 #include <random>
 
 #include "helpers.hpp"

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <cstring>
 
 #include "sim/decoder.hpp"
 #include "sim/formats.hpp"

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <cstring>
 
 #include "shims/cublas/product.hpp"
 #include "shims/runtime/handles.hpp"

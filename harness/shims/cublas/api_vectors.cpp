@@ -1,5 +1,6 @@
 // cuBLAS: the functions of vectors. Sums are taken in `double`, to be as exact as a card's tree.
 #include <cmath>
+#include <cstring>
 
 #include "shims/cublas/operation.hpp"
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
+
 #include "sim/formats.hpp"
 
 namespace warpwise::cublas {

@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "shims/cublas/product.hpp"
 
 namespace warpwise::cublas {

@@ -1,5 +1,7 @@
 // `cp.async`: a load from global memory and a store to shared memory. Both are done at once. That
 // the bytes may not have arrived until they are waited for is the observers' business.
+#include <cstring>
+
 #include "sim/addressing.hpp"
 #include "sim/instructions/table.hpp"
 #include "sim/lane_tests.hpp"

@@ -1,4 +1,6 @@
 // `atom` and `red`.
+#include <cstring>
+
 #include "sim/addressing.hpp"
 #include "sim/cluster.hpp"
 #include "sim/instructions/float_rules.hpp"

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <cstdio>
+#include <cstring>
 
 #include "sim/addressing.hpp"
 #include "sim/block.hpp"

@@ -2,6 +2,8 @@
 // once. That the bytes may not have moved until they are waited for is the observers' business.
 #include <fmt/format.h>
 
+#include <cstring>
+
 #include "sim/addressing.hpp"
 #include "sim/cluster.hpp"
 #include "sim/fragments.hpp"

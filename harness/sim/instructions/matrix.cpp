@@ -1,6 +1,8 @@
 // `mma.sync`, and the instructions that move its fragments: `ldmatrix`, `stmatrix` and `movmatrix`.
 #include "sim/instructions/matrix.hpp"
 
+#include <cstring>
+
 #include "sim/addressing.hpp"
 #include "sim/block.hpp"
 #include "sim/tensor_core.hpp"

@@ -2,6 +2,8 @@
 // and fences change nothing, and matter only to observers.
 #include "sim/instructions/memory.hpp"
 
+#include <cstring>
+
 #include "sim/address_patterns.hpp"
 #include "sim/block.hpp"
 #include "sim/lane_tests.hpp"

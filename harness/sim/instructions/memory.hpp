@@ -2,6 +2,7 @@
 /// What loads and stores, in `memory.cpp`, have in common with atomics, in `atomics.cpp`.
 #pragma once
 
+#include <cstring>
 #include <span>
 
 #include "sim/instructions/table.hpp"

@@ -2,6 +2,8 @@
 // at once. That the product is still under way until it is waited for is the observers' business.
 #include <fmt/format.h>
 
+#include <cstring>
+
 #include "sim/addressing.hpp"
 #include "sim/cluster.hpp"
 #include "sim/instructions/matrix.hpp"
