@@ -49,38 +49,39 @@ int run_bench(int argc, char** argv) {
   const Path file = course.root() / "docs/performance.json";
   Json figures = std::filesystem::exists(file) ? read_json_file(file, 1) : Json{{"format", 1}};
   Json fresh = Json::object();
+  // A step takes minutes, so its figures are stored before the next one has a chance to fail.
+  const auto store = [&](const std::string& step, const Json& measured) {
+    figures[step] = fresh[step] = measured;
+    write_json_file(file, figures);
+  };
+  const auto recorded = [&](const std::string& step) {
+    return figures.value(step, Json::object());
+  };
   if (plan.reports || plan.repeats || plan.experiments) {
     if (const std::optional<Json> gpu =
             measure_on_gpu(course, plan, figures.value("gpu", Json()))) {
-      fresh["gpu"] = *gpu;
+      store("gpu", *gpu);
     } else {
       fmt::print("SKIPPED: there is no GPU. The recorded GPU figures stay as they are.\n");
     }
   }
-  if (steps.contains("host")) fresh["host"] = measure_on_host(course);
-  if (steps.contains("sim"))
-    fresh["sim"] =
-        measure_simulator(course, fresh.value("gpu", figures.value("gpu", Json::object())));
+  if (steps.contains("host")) store("host", measure_on_host(course));
+  if (steps.contains("sim")) store("sim", measure_simulator(course, recorded("gpu")));
   for (const auto& [step, measure, need] :
        {std::tuple("oclgrind", &measure_beside_oclgrind, "Oclgrind"),
         {"cores", &measure_scaling, "16 cores"}}) {
     if (!steps.contains(step)) continue;
     if (const std::optional<Json> measured = measure(course)) {
-      fresh[step] = *measured;
+      store(step, *measured);
     } else {
       fmt::print("SKIPPED: `{}` needs {}. Its recorded figures stay as they are.\n", step, need);
     }
   }
-  if (steps.contains("model")) fresh["model"] = measure_model(course);
-  if (steps.contains("lines"))
-    fresh["lines"] = measure_slow_answers(course, figures.value("lines", Json::object()));
-  if (steps.contains("programs"))
-    fresh["programs"] = measure_programs(course, figures.value("programs", Json::object()));
-  if (steps.contains("shapes"))
-    fresh["shapes"] = measure_across_shapes(course, figures.value("shapes", Json::object()));
-  if (steps.contains("class")) fresh["class"] = measure_class(course);
-  figures.update(fresh);
-  write_json_file(file, figures);
+  if (steps.contains("model")) store("model", measure_model(course));
+  if (steps.contains("lines")) store("lines", measure_slow_answers(course, recorded("lines")));
+  if (steps.contains("programs")) store("programs", measure_programs(course, recorded("programs")));
+  if (steps.contains("shapes")) store("shapes", measure_across_shapes(course, recorded("shapes")));
+  if (steps.contains("class")) store("class", measure_class(course));
 
   if (steps.contains("screenshot"))
     write_file(course.root() / "docs/report.svg", take_screenshot(course));

@@ -26,7 +26,11 @@ void make_submissions(const Chapter& chapter, const Path& folder) {
 }
 
 double seconds_for_release(const Path& release, const Path& sent) {
-  output_of({{"make", "BUILD=build", "commands"}, release});
+  // That release does not link the GNU libiconv whose header conda-forge brings. These names lead
+  // its calls back to the C library.
+  const std::string plain_iconv =
+      "CXXFLAGS=-Dlibiconv=iconv -Dlibiconv_open=iconv_open -Dlibiconv_close=iconv_close";
+  output_of({{"make", "BUILD=build", "commands"}, release, {plain_iconv}});
   // This fills its cache, as earlier checks have filled ours.
   output_of(
       {{release / "build/warpwise", "check", "3", "--solution", "--backend", "sim"}, release});
