@@ -19,8 +19,8 @@ enum BulkSource : std::uint8_t { kInShared, kInGlobal, kBarrier, kBlocks };
 
 // Sixteen bytes of a copy.
 struct Piece {
-  U32 shared;
   U64 global;
+  U32 shared;
   U32 inside;  // how many of its bytes are inside the array
 };
 
@@ -77,26 +77,31 @@ std::vector<Piece> pieces_of_box(const Copy& copy, U32 start) {
   U32 rows = 1;
   for (unsigned axis = 1; axis < map.rank; ++axis) rows *= map.box[axis];
   const S64 first_byte = copy.coordinate(0) * element;
-  std::vector<Piece> pieces(std::size_t{rows} * ((row_bytes + kChunkBytes - 1) / kChunkBytes));
+  const S64 row_end = static_cast<S64>(map.sizes[0]) * element;
+  // A store does not stop at the end of a row until the next multiple of 16 bytes.
+  const S64 least = copy.kind == Access::Kind::kStore ? kChunkBytes : 0;
+  // Every row of the box is cut up in the same way.
+  std::vector<U32> inside;
+  for (S64 offset = first_byte; offset < first_byte + row_bytes; offset += kChunkBytes) {
+    const S64 left = offset >= 0 ? row_end - offset : 0;
+    inside.push_back(left > 0 ? static_cast<U32>(std::clamp<S64>(left, least, kChunkBytes)) : 0);
+  }
+  const U32 span = map.swizzle_span;
+  std::vector<Piece> pieces(rows * inside.size());
   auto piece = pieces.begin();
   for (U32 row = 0; row < rows; ++row) {
-    U64 address = map.address;
+    U32 shared = start + row * std::max(row_bytes, span);
+    U64 global = map.address + static_cast<U64>(first_byte);
     bool is_inside = true;
     for (U32 axis = 1, rest = row; axis < map.rank; rest /= map.box[axis++]) {
       const auto position = static_cast<U64>(copy.coordinate(axis) + rest % map.box[axis]);
       is_inside = is_inside && position < map.sizes[axis];
-      address += position * map.strides[axis];
+      global += position * map.strides[axis];
     }
-    for (U32 byte = 0; byte < row_bytes; byte += kChunkBytes) {
-      const S64 offset = first_byte + byte;
-      // A store does not stop at the end of a row until the next multiple of 16 bytes.
-      const S64 least = copy.kind == Access::Kind::kStore ? kChunkBytes : 0;
-      const S64 left =
-          is_inside && offset >= 0 ? static_cast<S64>(map.sizes[0]) * element - offset : 0;
-      *piece++ = {
-          swizzled(start + row * std::max(row_bytes, map.swizzle_span) + byte, map.swizzle_span),
-          address + static_cast<U64>(offset),
-          left > 0 ? static_cast<U32>(std::clamp<S64>(left, least, kChunkBytes)) : 0};
+    for (const U32 bytes : inside) {
+      *piece++ = {global, swizzled(shared, span), is_inside ? bytes : 0};
+      shared += kChunkBytes;
+      global += kChunkBytes;
     }
   }
   return pieces;
@@ -111,22 +116,26 @@ std::vector<Piece> pieces_of(const Copy& copy, U32 start) {
               "Pad the rows, or copy the odd end with ordinary loads.", Stop::kMisaligned);
   std::vector<Piece> pieces;
   for (U32 byte = 0; byte < std::min(size, 2 * kDynamicShared); byte += kChunkBytes)
-    pieces.push_back({start + byte, copy.source(kInGlobal) + byte, kChunkBytes});
+    pieces.push_back({copy.source(kInGlobal) + byte, start + byte, kChunkBytes});
   return pieces;
 }
 
-// A short cut for the usual load. If all its pieces are whole, and lie in dynamic shared memory and
-// in one array, this notes their reading and returns the first one's bytes. Otherwise it is null.
+// A short cut for the usual load. If its pieces lie in dynamic shared memory, and each is wholly in
+// one array or wholly past the tensor's edge, this notes their reading and returns the first one's
+// bytes. Otherwise it is null.
 const std::byte* read_at_once(const Copy& copy, const std::vector<Piece>& pieces,
                               const Block& owner) {
-  if (copy.kind != Access::Kind::kLoad || pieces.empty()) return nullptr;
+  if (copy.kind != Access::Kind::kLoad || pieces.empty() || pieces.front().inside == 0)
+    return nullptr;
   const Extent dynamic = owner.shared_variables().back().extent;
   const U64 start = pieces.front().global;
   U64 furthest = 0;
   for (const Piece& piece : pieces) {
-    if (piece.inside != kChunkBytes || piece.shared % kChunkBytes != 0 ||
-        U64{piece.shared - dynamic.offset} + kChunkBytes > dynamic.size || piece.global < start)
+    if (piece.shared % kChunkBytes != 0 ||
+        U64{piece.shared - dynamic.offset} + kChunkBytes > dynamic.size)
       return nullptr;
+    if (piece.inside == 0) continue;
+    if (piece.inside != kChunkBytes || piece.global < start) return nullptr;
     furthest = std::max(furthest, piece.global - start);
   }
   Allocation* array = owner.launch().memory.find(start, furthest + kChunkBytes);
@@ -134,35 +143,29 @@ const std::byte* read_at_once(const Copy& copy, const std::vector<Piece>& pieces
   if (owner.launch().detail == Detail::kValues) return array->data(start);
   Access access{.space = ptx::Space::kGlobal, .kind = copy.kind, .bytes = kChunkBytes};
   for (const Piece& piece : pieces) {
+    if (piece.inside == 0) continue;
     access.addresses[copy.lane] = piece.global;
     track_global(copy.warp, *array, access, kLaneBit[copy.lane]);
   }
   return array->data(start);
 }
 
-// Moves the pieces between global memory and `owner`, and tells its observers.
-void move_pieces(const Copy& copy, const std::vector<Piece>& pieces, Block& owner, Ticket ticket,
-                 bool is_first) {
-  const bool is_load = copy.kind == Access::Kind::kLoad;
-  std::vector<U32> chunks(pieces.size());
-  std::vector<U64> global_chunks(pieces.size());
-  U64 moved = 0;
-  std::size_t inside = 0;
-  for (std::size_t i = 0; i < pieces.size(); ++i) {
-    chunks[i] = pieces[i].shared;
-    global_chunks[inside] = pieces[i].global;
-    inside += pieces[i].inside > 0 ? 1 : 0;
-    moved += pieces[i].inside;
-  }
-  global_chunks.resize(inside);
-  const std::byte* source = read_at_once(copy, pieces, owner);
-  std::byte* const tiles = owner.shared_memory();
-  const U64 start = source == nullptr ? 0 : pieces.front().global;
-  for (const Piece& piece : pieces) {
-    if (source != nullptr) {
-      std::memcpy(tiles + piece.shared, source + (piece.global - start), kChunkBytes);
-      continue;
+// Moves the pieces between global memory and `owner`.
+void move_pieces(const Copy& copy, const std::vector<Piece>& pieces, Block& owner) {
+  if (const std::byte* source = read_at_once(copy, pieces, owner)) {
+    std::byte* const tiles = owner.shared_memory();
+    const U64 start = pieces.front().global;
+    for (const Piece& piece : pieces) {
+      if (piece.inside == 0) {
+        std::memset(tiles + piece.shared, 0, kChunkBytes);
+      } else {
+        std::memcpy(tiles + piece.shared, source + (piece.global - start), kChunkBytes);
+      }
     }
+    return;
+  }
+  const bool is_load = copy.kind == Access::Kind::kLoad;
+  for (const Piece& piece : pieces) {
     std::byte* shared = shared_bytes(copy.op, copy.warp, owner, piece.shared, kChunkBytes,
                                      is_load ? Access::Kind::kStore : Access::Kind::kLoad);
     if (is_load) std::memset(shared, 0, kChunkBytes);
@@ -172,8 +175,27 @@ void move_pieces(const Copy& copy, const std::vector<Piece>& pieces, Block& owne
     if (global != nullptr)
       std::memcpy(is_load ? shared : global, is_load ? global : shared, piece.inside);
   }
-  owner.announce(
-      {copy.op, copy.warp, chunks, ticket, is_load, is_first ? moved : 0, global_chunks});
+}
+
+// Moves them, and tells the observers of `owner`.
+void transfer_pieces(const Copy& copy, const std::vector<Piece>& pieces, Block& owner,
+                     Ticket ticket, bool is_first) {
+  move_pieces(copy, pieces, owner);
+  if (!owner.observers().empty()) {
+    std::vector<U32> chunks(pieces.size());
+    std::vector<U64> global_chunks(pieces.size());
+    U64 moved = 0;
+    std::size_t inside = 0;
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+      chunks[i] = pieces[i].shared;
+      global_chunks[inside] = pieces[i].global;
+      inside += pieces[i].inside > 0 ? 1 : 0;
+      moved += pieces[i].inside;
+    }
+    global_chunks.resize(inside);
+    owner.announce({copy.op, copy.warp, chunks, ticket, copy.kind == Access::Kind::kLoad,
+                    is_first ? moved : 0, global_chunks});
+  }
   copy.warp.block().add_work(pieces.size() / kLanes, copy.op);
 }
 
@@ -189,7 +211,7 @@ void load_in_bulk(const Op& op, Warp& warp, Mask mask) {
     for_lanes(ranks, [&](unsigned rank) {
       Mbarrier& barrier =
           Mbarrier::at(op, warp, (rank + 1) * Cluster::kRankStride + barrier_address);
-      move_pieces(copy, pieces, *barrier.owner, barrier.ticket(), rank == first_lane(ranks));
+      transfer_pieces(copy, pieces, *barrier.owner, barrier.ticket(), rank == first_lane(ranks));
       barrier.receive(static_cast<S64>(pieces.size() * kChunkBytes));
     });
   });
@@ -208,8 +230,8 @@ void store_in_bulk(const Op& op, Warp& warp, Mask mask) {
                   "Only a load's box may start before the array.", Stop::kIllegalInstruction);
     }
     const U32 start = warp.block().cluster().locate(op, warp, copy.source(kInShared)).second;
-    move_pieces(copy, pieces_of(copy, start), warp.block(),
-                {channel_of_stores(warp, lane), warp.groups.bulk_stores[lane] + 1}, true);
+    transfer_pieces(copy, pieces_of(copy, start), warp.block(),
+                    {channel_of_stores(warp, lane), warp.groups.bulk_stores[lane] + 1}, true);
   });
 }
 
