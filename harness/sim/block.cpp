@@ -1,8 +1,8 @@
-#include <cstring>
-
 #include "sim/block.hpp"
 
 #include <fmt/format.h>
+
+#include <cstring>
 
 namespace warpwise::sim {
 namespace {

@@ -1,6 +1,6 @@
-#include <cstring>
-
 #include "shims/cublas/product.hpp"
+
+#include <cstring>
 
 namespace warpwise::cublas {
 namespace {

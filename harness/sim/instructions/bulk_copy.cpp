@@ -17,7 +17,7 @@ namespace {
 // The sources. Fragments::sources has a box's coordinates, or else the size in bytes.
 enum BulkSource : std::uint8_t { kInShared, kInGlobal, kBarrier, kBlocks };
 
-// Sixteen bytes of a copy.
+// Sixteen bytes of a copy. The widest member comes first, so that there is no padding.
 struct Piece {
   U64 global;
   U32 shared;

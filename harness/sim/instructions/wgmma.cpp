@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cstring>
-#include <utility>
 
 #include "sim/addressing.hpp"
 #include "sim/cluster.hpp"
@@ -31,8 +30,8 @@ void read_tile(std::span<Strip> strips, unsigned first_row, const Op& op, Warp& 
   const Format format = Format::of(op.type);
   const Block& block = warp.block();
   const Extent dynamic = block.shared_variables().back().extent;
-  for (unsigned next_row = first_row; Strip & strip : strips) {
-    const unsigned row = std::exchange(next_row, next_row + 8);
+  for (unsigned nth = 0; nth < strips.size(); ++nth) {
+    const unsigned row = first_row + 8 * nth;
     std::array<U32, kDepth> addresses;
     if (is_transposed) {
       for (unsigned step = 0; step < kDepth; ++step)
@@ -56,6 +55,7 @@ void read_tile(std::span<Strip> strips, unsigned first_row, const Op& op, Warp& 
     chunks.insert(chunks.end(), addresses.begin(), addresses.end());
     if (block.launch().skips_wgmma_sums) continue;
 
+    Strip& strip = strips[nth];
     const std::byte* shared = block.shared_memory();
     if (is_transposed) {
       for (unsigned step = 0; step < kDepth; ++step) {
@@ -71,6 +71,13 @@ void read_tile(std::span<Strip> strips, unsigned first_row, const Op& op, Warp& 
       for (unsigned half = 0; half < 2; ++half)
         strip.set_square(8 * half, squares[half].data(), format);
     }
+  }
+}
+
+void negate(std::span<Strip> strips) {
+  for (Strip& strip : strips) {
+    for (auto& step : strip.values)
+      std::transform(step.begin(), step.end(), step.begin(), std::negate());
   }
 }
 
@@ -92,12 +99,7 @@ void multiply_in_warpgroup(const Op& op, Warp& warp, Mask /*mask*/) {
   }
   read_tile(bt, 0, op, warp, op.sources[1], (op.target & kTransposeB) != 0, chunks);
   if (!warp.block().launch().skips_wgmma_sums) {
-    if (((op.target & kNegateA) != 0) != ((op.target & kNegateB) != 0)) {
-      for (Strip& strip : a) {
-        for (auto& step : strip.values)
-          std::transform(step.begin(), step.end(), step.begin(), std::negate());
-      }
-    }
+    if (((op.target & kNegateA) != 0) != ((op.target & kNegateB) != 0)) negate(a);
     const bool keeps_sums = registers.get(op.sources[2], 0) != 0;
     multiply_add(warp, sums, keeps_sums ? sums : std::span<const Slot>(), a, bt,
                  Format::of(op.type));
