@@ -4,10 +4,9 @@
 
 #include <cstring>
 
-#include "sim/address_patterns.hpp"
-#include "sim/block.hpp"
 #include "sim/lane_tests.hpp"
 #include "sim/program_builder.hpp"
+#include "sim/usual_access.hpp"
 
 namespace warpwise::sim {
 namespace {
@@ -54,7 +53,8 @@ void with_places(const Op& op, Warp& warp, Mask mask, Access::Kind kind, Use use
 
 // Most of a long launch's time goes on loads and stores of whole words. `kCount` are a vector.
 template <unsigned kCount>
-void read_words(const Op& op, Registers& registers, Mask mask, const PlacesInArray& places) {
+[[gnu::always_inline]] inline void read_words(const Op& op, Registers& registers, Mask mask,
+                                              const PlacesInArray& places) {
   std::array<U32, std::size_t{kLanes} * kCount> words;
   if (places.pattern == PlacesInArray::Pattern::kOnePlace) {
     std::memcpy(words.data(), places.first, sizeof(U32) * kCount);
@@ -84,12 +84,21 @@ bool is_polling_load(const Op& op) {
 }
 
 template <unsigned kCount>
-void load_words(const Op& op, Warp& warp, Mask mask) {
+[[gnu::noinline]] void load_words(const Op& op, Warp& warp, Mask mask) {
   PlacesInArray places;
   if (!resolve_in_array(op, warp, mask, Access::Kind::kLoad, places))
     return run_load(op, warp, mask);
   read_words<kCount>(op, warp.registers(), mask, places);
   if (is_polling_load(op)) note_poll(op, warp, mask);
+}
+
+// Without tiles, an inner loop is mostly these: a whole warp reads words of one global array.
+void load_global_word(const Op& op, Warp& warp, Mask mask) {
+  PlacesInArray places;
+  if (mask != kAllLanes || !resolve_in<Space::kGlobal, U64>(
+                               op, warp, kAllLanes, Access::Kind::kLoad, sizeof(U32), places))
+    return load_words<1>(op, warp, mask);
+  read_words<1>(op, warp.registers(), kAllLanes, places);
 }
 
 // A tiled kernel's inner loop is mostly these: a whole warp reads words of one shared array.
@@ -263,9 +272,11 @@ void decode_load(Decoder& d) {
 
   if (op.type.bytes() == 4 && are_words(std::span(op.results).first(op.count)))
     op.run = word_load(op.count);
-  if (op.run == word_load(1) && op.space == Space::kShared && op.ordering == Ordering::kPlain &&
-      op.sources[0].width == Slot::Width::k32)
-    op.run = load_shared_word;
+  if (op.run == word_load(1) && op.ordering == Ordering::kPlain) {
+    const bool is_narrow = op.sources[0].width == Slot::Width::k32;
+    if (op.space == Space::kShared && is_narrow) op.run = load_shared_word;
+    if (op.space == Space::kGlobal && !is_narrow) op.run = load_global_word;
+  }
   const ptx::Operand& base = d.operand(1).elements.front();
   if (op.space == Space::kParam && op.count == 1 && base.kind == ptx::Operand::Kind::kName) {
     op.run = load_parameter;
