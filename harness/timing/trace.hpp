@@ -19,7 +19,7 @@ struct Touch {
 /// One execution of a landmark.
 struct Step {
   std::uint32_t site = kNone;     ///< Indexes KernelCode::sites.
-  std::uint32_t first_touch = 0;  ///< Indexes BlockTrace::touches.
+  std::uint32_t first_touch = 0;  ///< Indexes BlockTrace::touches, which steps may share.
   std::uint32_t touches = 0;      ///< How many it has.
   /// The ticket that counts it once it is done. A ticket is anything that warps wait for together:
   /// a barrier, a group of copies or of products.

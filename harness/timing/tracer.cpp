@@ -29,6 +29,24 @@ unsigned most_lanes_alike(const sim::Access& access, std::uint64_t bits) {
   return std::ranges::max(analysis::places_in_queue(access.addresses, access.lanes, bits));
 }
 
+// Its bit among the four of its line.
+unsigned sector_of(std::uint64_t address) { return 1U << address / 32 % 4; }
+
+// Whether all lanes have moved on by the same distance, and none has left its sector. Such a load
+// costs what the one before did.
+bool is_a_step_on(const sim::Access& before, const sim::Access& now) {
+  if (before.lanes != now.lanes || before.bytes != now.bytes ||
+      before.addresses[0] / 32 != now.addresses[0] / 32)
+    return false;
+  const std::uint64_t distance = now.addresses[0] - before.addresses[0];
+  std::uint64_t differences = 0;
+  for (unsigned lane = 0; lane < sim::kLanes; ++lane) {
+    differences |= (now.addresses[lane] - before.addresses[lane] - distance) |
+                   (now.addresses[lane] ^ before.addresses[lane]) / 32;
+  }
+  return differences == 0;
+}
+
 // `match.any` takes a turn for each different value.
 std::size_t distinct_values(const sim::Event& event) {
   std::set<std::uint64_t> values;
@@ -98,6 +116,7 @@ void Tracer::on_block(sim::Block& block) {
   lines_.clear();
   recent_lines_.fill({});
   last_touches_.clear();
+  scattered_.fill({});
   tickets_.clear();
   last_signalled_.reset();
   step_ = {};
@@ -175,27 +194,63 @@ void Tracer::add_step(const sim::Event& event, std::uint32_t site) {
 
   for (const sim::Access& access :
        code_.sites[site].unit >= Unit::kLoad ? event.accesses : std::span<const sim::Access>()) {
-    step_.passes += static_cast<std::uint16_t>(passes_of(access, access.bytes, false));
-    if (access.space != ptx::Space::kGlobal) continue;
-    step_.amount += static_cast<std::uint16_t>(sim::count_lanes(access.lanes) * access.bytes);
-    std::uint64_t last = 0;
-    for (const std::uint64_t address :
-         std::span(access.addresses).first(access.spread == 0 ? 1 : sim::kLanes)) {
-      if (std::exchange(last, address / 32) != address / 32)
-        touch(address, access.kind != sim::Access::Kind::kLoad);
-    }
-    if (access.kind != sim::Access::Kind::kAtomic || code_.sites[site].is_combined) continue;
-    const sim::PerLane<unsigned> places = analysis::places_in_queue(access.addresses, access.lanes);
-    for (Touch& one : std::span(trace_.touches).last(step_.touches)) {
-      const std::uint64_t line = trace_.lines[one.line].number;
-      unsigned most = 0;
-      for (unsigned lane = 0; lane < sim::kLanes; ++lane)
-        most = std::max(most, access.addresses[lane] / 128 == line ? places[lane] : 0);
-      one.repeats = static_cast<std::uint8_t>(most);
+    if (access.space == ptx::Space::kGlobal) {
+      add_global(access, code_.sites[site]);
+    } else {
+      step_.passes += static_cast<std::uint16_t>(passes_of(access, access.bytes, false));
     }
   }
   if (event.op.is("tex")) step_.passes = std::max(step_.passes, kTexturePasses);
   steps.push_back(std::exchange(step_, {}));
+}
+
+void Tracer::add_global(const sim::Access& access, const Site& site) {
+  step_.amount += static_cast<std::uint16_t>(sim::count_lanes(access.lanes) * access.bytes);
+  const bool is_scattered_load = access.kind == sim::Access::Kind::kLoad && access.bytes >= 4 &&
+                                 !access.is_one_run && access.spread > 128 && step_.touches == 0;
+  if (is_scattered_load) {
+    const auto same = std::ranges::find_if(
+        scattered_, [&](const ScatteredLoad& load) { return is_a_step_on(load.access, access); });
+    if (same != scattered_.end()) {
+      step_.passes += same->passes;
+      std::tie(step_.first_touch, step_.touches) = std::tie(same->first_touch, same->touches);
+      return;
+    }
+  }
+  const auto passes = static_cast<std::uint16_t>(passes_of(access, access.bytes, false));
+  step_.passes += passes;
+  touch_lines(access);
+  if (is_scattered_load) {
+    scattered_[scattered_loads_++ % scattered_.size()] = {access, step_.first_touch, step_.touches,
+                                                          passes};
+  }
+  if (access.kind != sim::Access::Kind::kAtomic || site.is_combined) return;
+  const sim::PerLane<unsigned> places = analysis::places_in_queue(access.addresses, access.lanes);
+  for (Touch& one : std::span(trace_.touches).last(step_.touches)) {
+    const std::uint64_t line = trace_.lines[one.line].number;
+    unsigned most = 0;
+    for (unsigned lane = 0; lane < sim::kLanes; ++lane)
+      most = std::max(most, access.addresses[lane] / 128 == line ? places[lane] : 0);
+    one.repeats = static_cast<std::uint8_t>(most);
+  }
+}
+
+// Neighbouring lanes mostly use one line, and its sectors are noted together.
+void Tracer::touch_lines(const sim::Access& access) {
+  const bool is_store = access.kind != sim::Access::Kind::kLoad;
+  std::uint64_t first = access.addresses[0];
+  unsigned sectors = sector_of(first);
+  // A run has no gaps, so one lane of each sector will do, and the last.
+  const unsigned step = access.spread == 0  ? sim::kLanes
+                        : access.is_one_run ? 32U >> std::countr_zero(access.bytes)
+                                            : 1;
+  for (unsigned lane = step; lane < sim::kLanes + step; lane += step) {
+    const std::uint64_t address = access.addresses[std::min(lane, sim::kLanes - 1)];
+    if (address / 128 != first / 128)
+      touch(std::exchange(first, address), std::exchange(sectors, 0), is_store);
+    sectors |= sector_of(address);
+  }
+  touch(first, sectors, is_store);
 }
 
 Tracer::Neighbours& Tracer::neighbours_of(std::uint64_t line) {
@@ -209,7 +264,7 @@ Tracer::Neighbours& Tracer::neighbours_of(std::uint64_t line) {
   return *recent.second;
 }
 
-void Tracer::touch(std::uint64_t address, bool is_store) {
+void Tracer::touch(std::uint64_t address, unsigned sectors, bool is_store) {
   if (trace_.touches.size() >= kMostTouches) return;
   if (step_.touches == 0) step_.first_touch = static_cast<std::uint32_t>(trace_.touches.size());
   // A bulk copy's addresses only rise, so no more than a warp's worth need be looked at.
@@ -225,17 +280,17 @@ void Tracer::touch(std::uint64_t address, bool is_store) {
     trace_.lines.push_back({number, block_->launch().memory.nearest(address), twin});
     if (twin != kNone) trace_.lines[twin].twin = entry;
   }
-  const auto sector = static_cast<std::uint8_t>(1U << address / 32 % 4);
-  (is_store ? trace_.lines[entry].stored : trace_.lines[entry].loaded) |= sector;
+  const auto used = static_cast<std::uint8_t>(sectors);
+  (is_store ? trace_.lines[entry].stored : trace_.lines[entry].loaded) |= used;
   if (is_new) last_touches_.emplace_back();
   if (!is_new && last_touches_[entry] + recent.size() >= trace_.touches.size()) {
-    trace_.touches[last_touches_[entry]].sectors |= sector;
+    trace_.touches[last_touches_[entry]].sectors |= used;
     return;
   }
   last_touches_[entry] = trace_.touches.size();
   // Doubling would copy a long trace again and again. Pages that are never used cost nothing.
   if (trace_.touches.size() == kManyTouches) trace_.touches.reserve(kMostTouches);
-  trace_.touches.push_back({entry, sector, 1});
+  trace_.touches.push_back({entry, used, 1});
   ++step_.touches;
 }
 
@@ -280,7 +335,8 @@ void Tracer::on_transfer(const sim::Transfer& transfer) {
   step_.is_store = !transfer.writes;
   if (transfer.op.role == sim::Role::kMultiplyAsync)
     step_.amount = static_cast<std::uint16_t>(transfer.op.fragments->products / (16 * 8 * 16));
-  for (const std::uint64_t address : transfer.global_chunks) touch(address, step_.is_store);
+  for (const std::uint64_t address : transfer.global_chunks)
+    touch(address, sector_of(address), step_.is_store);
 }
 
 void Tracer::on_signal(const sim::Op& /*op*/, const sim::Warp& /*warp*/, sim::Ticket ticket) {

@@ -70,14 +70,22 @@ class Tracer final : public sim::Observer {
     std::uint32_t copy_groups = 0;  // that it has committed
     std::size_t at_barrier = 0;     // its last step there
   };
+  struct ScatteredLoad {
+    sim::Access access{};
+    std::uint32_t first_touch = 0;
+    std::uint32_t touches = 0;
+    std::uint16_t passes = 0;
+  };
   using TicketKey = std::pair<std::uint64_t, std::uint32_t>;  // what counts, and to which number
   using Neighbours =
       std::array<std::uint32_t, 8>;  // lines: each one's place in the trace, or kNone
 
   void add_step(const sim::Event& event, std::uint32_t site);
   void add_to_mean(const sim::Event& event, std::uint32_t site);
+  void add_global(const sim::Access& access, const Site& site);
+  void touch_lines(const sim::Access& access);
   Neighbours& neighbours_of(std::uint64_t line);
-  void touch(std::uint64_t address, bool is_store);
+  void touch(std::uint64_t address, unsigned sectors, bool is_store);
   std::uint32_t signal(TicketKey key);
   [[nodiscard]] std::uint32_t latest_up_to(TicketKey key) const;
 
@@ -95,6 +103,10 @@ class Tracer final : public sim::Observer {
   // By a hash: entries of that, which may save a search.
   std::array<std::pair<std::uint64_t, Neighbours*>, 512> recent_lines_{};
   std::vector<std::size_t> last_touches_;  // by line: its latest in BlockTrace::touches
+  // Where each lane walks along a row of its own, several loads in turn use the same sectors. They
+  // share their touches, which makes the trace many times shorter.
+  std::array<ScatteredLoad, 4> scattered_{};
+  std::size_t scattered_loads_ = 0;
   std::map<TicketKey, std::uint32_t> tickets_;
   std::optional<std::pair<TicketKey, std::uint32_t>> last_signalled_;  // of those
   std::vector<BlockTrace> kept_;
