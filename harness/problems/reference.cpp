@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <numeric>
@@ -62,19 +61,17 @@ Reference::Reference(const CompiledProblem& problem, const Instance& instance, B
   }
 }
 
-// Unlike a vector's, these pages take no memory until they are written.
+void Reference::Unmap::operator()(void* memory) const { ::munmap(memory, bytes); }
+
+// Unlike those of a vector or of calloc(), these pages take no time until they are written.
 void* Reference::zeros(std::int64_t bytes) {
-  void* memory = std::calloc(static_cast<std::size_t>(bytes), 1);
-  if (memory == nullptr) throw std::bad_alloc();
+  const auto size = static_cast<std::size_t>(std::max<std::int64_t>(bytes, 1));
+  void* memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) throw std::bad_alloc();
   // Of a very large output only parts here and there are asked for, and huge pages are slow to
   // clear.
-  if (bytes > kLargestInFull && parts_ > 1) {
-    const auto into_page =
-        reinterpret_cast<std::uintptr_t>(memory) % static_cast<unsigned>(::getpagesize());
-    ::madvise(static_cast<char*>(memory) - into_page, static_cast<std::size_t>(bytes),
-              MADV_NOHUGEPAGE);
-  }
-  return storage_.emplace_back(memory, std::free).get();
+  ::madvise(memory, size, bytes > kLargestInFull && parts_ > 1 ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
+  return storage_.emplace_back(memory, Unmap{size}).get();
 }
 
 RightValues Reference::of(const Operand& output, std::int64_t first, std::int64_t count) {

@@ -3,7 +3,6 @@
 /// compute the right answer on the CPU.
 #pragma once
 
-#include <cstdlib>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -80,6 +79,11 @@ class Reference {
   static inline volatile bool is_running = false;
 
  private:
+  struct Unmap {
+    void operator()(void* memory) const;
+    std::size_t bytes;
+  };
+
   void* zeros(std::int64_t bytes);
   [[nodiscard]] bool is_checked() const;
   void compute(const ArgumentList& list, int first_part, int parts) const;
@@ -87,7 +91,7 @@ class Reference {
   const CompiledProblem& problem_;
   const Instance& instance_;
   ArgumentList arguments_;
-  std::vector<std::unique_ptr<void, decltype(&std::free)>> storage_;
+  std::vector<std::unique_ptr<void, Unmap>> storage_;
   int parts_;
   std::vector<bool> is_computed_;  // for each part, once of() has been called
   std::vector<std::byte> brief_values_;

@@ -131,15 +131,27 @@ class DryRunObserver final : public GlobalAccessObserver {
     Row& row = rows_.at(first);
     row.done = blocks + 1;
     row.spared_work = blocks * block_work();
-    for (std::uint64_t i = 1; i <= blocks; ++i) {
-      for (const auto& [use, run] : runs_)
-        mark(*use, {run.start + i * static_cast<std::uint64_t>(stride), run.bytes});
-      parts_[first + i] = std::exchange(part_, {});
+    if (blocks == 0) return;
+    const std::span<DryRun::Part> parts = std::span(parts_).subspan(first + 1, blocks);
+    std::uint64_t bytes = 0;
+    for (const auto& [use, run] : runs_) bytes += run.bytes;
+    std::ranges::fill(parts, DryRun::Part{bytes});
+    const auto step = static_cast<std::uint64_t>(stride);
+    for (const auto& [use, run] : runs_) {
+      // Where each block's run ends at the next one's, the row has one long run.
+      const ByteRange all{run.start + step, blocks * run.bytes};
+      if (step == run.bytes && !use->state.wanted.overlaps(all)) {
+        mark(*use, all);
+        continue;
+      }
+      for (std::uint64_t start = run.start; DryRun::Part & part : parts)
+        part.is_wanted |= mark(*use, {start += step, run.bytes});
     }
   }
 
   void on_write(AllocationUse& use, ByteRange run) override {
-    mark(use, run);
+    part_.bytes += run.bytes;
+    part_.is_wanted |= mark(use, run);
     if (!strides_ || strides_->reach() == 0) return;
     if (runs_.size() == kMostRunsRepeated) return strides_->give_up();
     // One long run is marked sooner than many short ones.
@@ -151,10 +163,10 @@ class DryRunObserver final : public GlobalAccessObserver {
     }
   }
 
-  void mark(AllocationUse& use, ByteRange run) {
-    part_.bytes += run.bytes;
-    part_.is_wanted = part_.is_wanted || use.state.wanted.overlaps(run);
+  // True if some of `run` is wanted.
+  bool mark(AllocationUse& use, ByteRange run) {
     if (use.pending.add(run) && !overlaps_) overlaps_ = true;
+    return use.state.wanted.overlaps(run);
   }
 
   std::vector<DryRun::Part>& parts_;

@@ -17,32 +17,30 @@ constexpr int kLazy = MAP_PRIVATE | MAP_NORESERVE;
 constexpr int kReadWrite = PROT_READ | PROT_WRITE;
 constexpr std::size_t kTileBytes = std::size_t{4} << 20;
 
-// A file in memory that holds `bytes`, or -1.
-int file_of(std::span<const std::byte> bytes) {
-  const int file = ::memfd_create("tile", MFD_CLOEXEC);
-  if (::write(file, bytes.data(), bytes.size()) == static_cast<ssize_t>(bytes.size())) return file;
-  ::close(file);
-  return -1;
+// One that is full of `value`. It lasts as long as the process.
+const Tile& tile_of(std::byte value) {
+  static std::map<std::byte, Tile> tiles;
+  if (!tiles.contains(value)) tiles.emplace(value, std::vector(kTileBytes, value));
+  return tiles.at(value);
 }
 
-// One that is full of `value`. It stays open for the life of the process.
-int tile_of(std::byte value) {
-  static std::map<std::byte, int> tiles;
-  const auto [tile, is_new] = tiles.emplace(value, -1);
-  if (is_new) tile->second = file_of(std::vector(kTileBytes, value));
-  return tile->second;
-}
-
-// Maps a private view of the tile, so that only the pages that get written are ever copied.
-bool map_tile(std::byte* where, std::byte value) {
-  const bool is_zero = value == std::byte{0};
-  const int file = is_zero ? -1 : tile_of(value);
-  return (is_zero || file >= 0) &&
-         ::mmap(where, kTileBytes, kReadWrite, kLazy | MAP_FIXED | (is_zero ? MAP_ANONYMOUS : 0),
-                file, 0) != MAP_FAILED;
+bool map_zeros(std::byte* where) {
+  return ::mmap(where, kTileBytes, kReadWrite, kLazy | MAP_FIXED | MAP_ANONYMOUS, -1, 0) !=
+         MAP_FAILED;
 }
 
 }  // namespace
+
+Tile::Tile(std::span<const std::byte> bytes)
+    : file_(::memfd_create("tile", MFD_CLOEXEC)), size_(bytes.size()) {
+  if (::write(file_.get(), bytes.data(), size_) != std::ssize(bytes)) file_.close();
+}
+
+// The view is private, so only the pages that get written are ever copied.
+bool Tile::show_at(std::byte* where, std::size_t bytes) const {
+  return is_kept() &&
+         ::mmap(where, bytes, kReadWrite, kLazy | MAP_FIXED, file_.get(), 0) != MAP_FAILED;
+}
 
 Mapping::Mapping(std::size_t size, std::size_t margin)
     : margin_(margin),
@@ -67,26 +65,24 @@ void Mapping::fill(std::size_t offset, std::size_t size, std::byte value) {
   const bool is_large = size >= 8 * kTileBytes;
   for (const std::size_t end = offset + size; offset < end;) {
     const std::size_t piece = std::min(kTileBytes - offset % kTileBytes, end - offset);
-    if (!is_large || piece != kTileBytes || !map_tile(data() + offset, value)) {
-      std::memset(data() + offset, static_cast<int>(value), piece);
-    }
+    std::byte* where = data() + offset;
+    const bool is_mapped =
+        is_large && piece == kTileBytes &&
+        (value == std::byte{0} ? map_zeros(where) : tile_of(value).show_at(where, piece));
+    if (!is_mapped) std::memset(where, static_cast<int>(value), piece);
     offset += piece;
   }
 }
 
-void Mapping::repeat(std::span<const std::byte> tile) {
-  const int file = file_of(tile);
-  if (file < 0) {
+void Mapping::repeat(const Tile& tile) {
+  if (!tile.is_kept()) {
     throw std::runtime_error(
         "it cannot keep the inputs in a file. Look at `ulimit -f` and `ulimit -n`");
   }
-  bool is_mapped = true;
-  for (std::size_t offset = 0; offset < total_ && is_mapped; offset += tile.size()) {
-    is_mapped = ::mmap(start_ + offset, std::min(tile.size(), total_ - offset), kReadWrite,
-                       kLazy | MAP_FIXED, file, 0) != MAP_FAILED;
+  for (std::size_t offset = 0; offset < total_; offset += tile.size()) {
+    if (!tile.show_at(start_ + offset, std::min(tile.size(), total_ - offset)))
+      throw std::bad_alloc();
   }
-  ::close(file);
-  if (!is_mapped) throw std::bad_alloc();
 }
 
 }  // namespace warpwise::sim

@@ -5,7 +5,27 @@
 #include <cstddef>
 #include <span>
 
+#include "support/descriptor.hpp"
+
 namespace warpwise::sim {
+
+/// Some whole pages, in a file in memory, that a Mapping can show over and over.
+class Tile {
+ public:
+  /// Keeps a copy of `bytes`, unless a limit on files forbids it.
+  explicit Tile(std::span<const std::byte> bytes);
+
+  /// In bytes.
+  [[nodiscard]] std::size_t size() const { return size_; }
+  /// Whether the copy was made.
+  [[nodiscard]] bool is_kept() const { return file_.is_open(); }
+  /// Puts its first `bytes` in place of the pages at `where`. False if that fails.
+  bool show_at(std::byte* where, std::size_t bytes) const;
+
+ private:
+  warpwise::Descriptor file_;
+  std::size_t size_;
+};
 
 /// Zero-filled pages, with a margin on each side that no other memory of the process can be in.
 class Mapping {
@@ -23,8 +43,8 @@ class Mapping {
   /// `memset`, which leaves a large range untouched until it is used.
   void fill(std::size_t offset, std::size_t size, std::byte value);
   /// Fills it with one copy of `tile` after another, which all share their memory until they are
-  /// written. The tile is a whole number of pages, and there is no margin.
-  void repeat(std::span<const std::byte> tile);
+  /// written. There must be no margin.
+  void repeat(const Tile& tile);
 
  private:
   std::size_t margin_;

@@ -76,7 +76,7 @@ class Allocation {
   /// Sets a range to `value`, and marks it as written.
   void fill(std::uint64_t at, std::uint64_t bytes, std::byte value);
   /// See Mapping::repeat(). This does not count as writing.
-  void repeat(std::span<const std::byte> tile) {
+  void repeat(const Tile& tile) {
     contents_.repeat(tile);
     tile_bytes_ = tile.size();
   }

@@ -34,6 +34,21 @@ std::array<sampling::ByteRange, 2> first_and_last_cell(const Operand& output) {
   return {{{0, bytes}, {static_cast<std::uint64_t>(output.bytes()) - bytes, bytes}}};
 }
 
+std::vector<std::byte> filled_pages(const Operand& array, std::uint64_t seed, std::size_t pages) {
+  std::vector<std::byte> tile(pages * static_cast<std::size_t>(::getpagesize()));
+  const Filling filling(array, seed);
+  fill({tile.data(), filling.element}, filling, std::ssize(tile) / filling.element.bytes);
+  return tile;
+}
+
+// Every call's outputs start out alike, so this is made once for each size of element.
+const sim::Tile& unwritten_tile(const Operand& output) {
+  static std::map<int, sim::Tile> tiles;
+  const int bytes = output.element.bytes;
+  if (!tiles.contains(bytes)) tiles.emplace(bytes, filled_pages(output, 0, kTilePages.front()));
+  return tiles.at(bytes);
+}
+
 }  // namespace
 
 DeviceArrays::DeviceArrays(const Call& call)
@@ -49,7 +64,8 @@ DeviceArrays::DeviceArrays(const Call& call)
                     .is_given = true,
                     .row_length = operand.row_length};
     if (!operand.is_output) array.mark_written(array.address, array.size);
-    if (is_tiled) array.repeat(tile_for(allocations_.size()));
+    if (is_tiled && operand.is_output) array.repeat(unwritten_tile(operand));
+    if (is_tiled && !operand.is_output) array.repeat(sim::Tile(tile_for(allocations_.size())));
     allocations_.push_back(&array);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): a device address is only a number.
     pointers.push_back(reinterpret_cast<void*>(array.address));
@@ -66,10 +82,8 @@ DeviceArrays::~DeviceArrays() {
 std::vector<std::byte> DeviceArrays::tile_for(std::size_t position) const {
   const auto page = static_cast<std::size_t>(::getpagesize());
   const std::size_t pages = static_cast<std::size_t>(operands_[position].bytes()) / page + 1;
-  std::vector<std::byte> tile(std::min(kTilePages[position % kTilePages.size()], pages) * page);
-  const Filling filling(operands_[position], call_.request.seed);
-  fill({tile.data(), filling.element}, filling, std::ssize(tile) / filling.element.bytes);
-  return tile;
+  return filled_pages(operands_[position], call_.request.seed,
+                      std::min(kTilePages[position % kTilePages.size()], pages));
 }
 
 void DeviceArrays::prepare_shadow(sampling::ShadowMemory& shadow) {
