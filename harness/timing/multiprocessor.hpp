@@ -66,6 +66,13 @@ struct Scheduler {
   std::array<double, 2> shared_pipes{};  // as they were when that was found
 };
 
+// How far a replay has got by some time.
+struct Progress {
+  double time = 0;
+  double instructions = 0;
+  double warp_cycles = 0;
+};
+
 class Multiprocessor {
  public:
   explicit Multiprocessor(const Scenario& scenario);
@@ -75,6 +82,7 @@ class Multiprocessor {
   Candidate& candidate(const Warp& warp);
   void start_block(Seat& seat, double free);
   void refill();
+  [[nodiscard]] Progress progress(double time) const;
   void note_steady_rate(double until);
   void release_all();
   void prepare(Warp& warp);
@@ -116,7 +124,7 @@ class Multiprocessor {
   double earliest_ = kNever;  // that anything can issue, after this slice
   double end_ = 0;
   double products_ = 0;
-  std::array<double, 2> steady_from_{};  // a time, and the instructions by then
+  Progress steady_from_;
   Replayed result_;
 };
 

@@ -14,6 +14,8 @@ using analysis::Remedy;
 // Short blocks are replayed until their rate is steady, and long ones for at least one wave.
 constexpr std::uint64_t kEnoughInstructions = 400'000;
 constexpr std::uint64_t kMostInstructions = 12'000'000;
+// After this many, a partly filled wave of long blocks adds under 2%, and is not worth a replay.
+constexpr std::uint64_t kManyWaves = 50;
 constexpr std::uint64_t kInstructionsForAGain = 300'000;
 // Something that is busy for this share of the time is what the warps are waiting for.
 constexpr double kSaturated = 0.7;
@@ -61,6 +63,21 @@ Change change_for(Remedy remedy, Unit unit, bool is_on_the_line) {
       return only_if(is_global_load, Change::kPrefetched);
     default:
       return Change::kNone;
+  }
+}
+
+// Makes a replay stand for the whole launch, by adding `instructions` more at its steady rate.
+// Otherwise its start and its last wave would weigh far too much in every share.
+void extend(Replayed& replayed, double instructions) {
+  const double cycles = instructions / std::max(replayed.steady_rate, 1e-9);
+  const double growth = 1 + instructions / std::max(replayed.instructions, 1.);
+  replayed.cycles += cycles;
+  replayed.instructions += instructions;
+  replayed.warp_cycles += cycles * replayed.steady_warps;
+  for (double& busy : replayed.busy) busy *= growth;
+  for (InstructionTime& time : replayed.by_instruction) {
+    for (double* number : {&time.issued, &time.waited, &time.passes, &time.traffic})
+      *number *= growth;
   }
 }
 
@@ -137,15 +154,18 @@ std::pair<double, Replayed> Predictor::time_of(Scenario scenario) const {
   const double wave = std::max(instructions, 1.) * scenario.resident;
   const auto waves = static_cast<std::uint64_t>(
       std::clamp(real(std::min(kEnoughInstructions, scenario.most_instructions)) / wave, 1., 200.));
-  scenario.blocks = std::min(blocks, waves * scenario.resident + blocks % scenario.resident);
+  const bool skips_last =
+      wave > real(kEnoughInstructions) && blocks / scenario.resident >= kManyWaves;
+  scenario.blocks =
+      std::min(blocks, waves * scenario.resident + (skips_last ? 0 : blocks % scenario.resident));
   const std::uint64_t digest =
       &scenario.memory == &memory_ ? digest_ : digest_of(code_, trace_, scenario.memory);
   Replayed replayed = replay_once(scenario, digest, known_);
   const double left = std::max(real(blocks) * instructions - replayed.instructions, 0.);
   const bool is_whole =
       scenario.blocks == blocks && replayed.instructions < real(scenario.most_instructions);
-  const double cycles =
-      replayed.cycles + (is_whole ? 0 : left / std::max(replayed.steady_rate, 1e-9));
+  if (!is_whole) extend(replayed, left);
+  const double cycles = replayed.cycles;
   // Over several waves, blocks that have more or less to do than the traced ones even out.
   return {cycles * (blocks > scenario.resident || trace_.shares_a_queue
                         ? trace_.mean_work / std::max(work, 1.)

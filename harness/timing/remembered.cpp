@@ -28,14 +28,17 @@ class Digest {
   std::uint64_t value_ = 1;
 };
 
+// A long trace has millions of numbers, so they are mixed in two at a time.
+std::uint64_t joined(std::uint64_t high, std::uint32_t low) { return high << 32 | low; }
+
 void add_warp(Digest& digest, const WarpTrace& warp) {
   digest.add(warp.steps.size(), warp.path.size(), warp.order.size());
   for (const Step& step : warp.steps) {
-    digest.add(step.first_touch, step.touches, step.signal, step.wait, step.passes, step.amount,
-               step.is_store);
+    digest.add(joined(step.first_touch, step.touches), joined(step.signal, step.wait),
+               joined(step.passes * 2U + step.is_store, step.amount));
   }
   for (const MeanPasses& mean : warp.means) digest.add(mean.passes, mean.least, mean.samples);
-  for (const Leg leg : warp.path) digest.add(leg.block, leg.is_jump);
+  for (const Leg leg : warp.path) digest.add(joined(leg.block, leg.is_jump));
   for (const std::uint32_t step : warp.order) digest.add(step);
 }
 
@@ -56,8 +59,8 @@ void add_block(Digest& digest, const BlockTrace& block, const MemoryUse& memory)
 
 // Calls `visit(number)` for each, in one order.
 void each_number(Replayed& replayed, auto visit) {
-  for (double* number :
-       {&replayed.cycles, &replayed.instructions, &replayed.steady_rate, &replayed.warp_cycles})
+  for (double* number : {&replayed.cycles, &replayed.instructions, &replayed.steady_rate,
+                         &replayed.steady_warps, &replayed.warp_cycles})
     visit(*number);
   for (double& cycles : replayed.busy) visit(cycles);
   for (InstructionTime& time : replayed.by_instruction) {

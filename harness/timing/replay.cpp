@@ -97,15 +97,24 @@ void Multiprocessor::refill() {
   end_ = std::max(end_, seat.end);
   // The steady rate is taken from when the first wave is over until blocks run out.
   if (++finished_ == 2 * seats_.size() && started_ + 2 * seats_.size() <= scenario_.blocks)
-    steady_from_ = {now_, static_cast<double>(instructions_)};
+    steady_from_ = progress(now_);
   if (started_ < scenario_.blocks) return start_block(seat, seat.end + card_.block_latency);
   if (result_.steady_rate == 0)
     note_steady_rate(finished_ > 1 ? now_ : seat.end + card_.block_latency);
 }
 
+Progress Multiprocessor::progress(double time) const {
+  Progress so_far{time, static_cast<double>(instructions_), result_.warp_cycles};
+  for (const Warp& warp : warps_)
+    so_far.warp_cycles += warp.trace == nullptr ? 0 : std::max(time - warp.start, 0.);
+  return so_far;
+}
+
 void Multiprocessor::note_steady_rate(double until) {
-  result_.steady_rate = (static_cast<double>(instructions_) - steady_from_[1]) /
-                        std::max(until - steady_from_[0], 1.);
+  const Progress end = progress(until);
+  const double cycles = std::max(until - steady_from_.time, 1.);
+  result_.steady_rate = (end.instructions - steady_from_.instructions) / cycles;
+  result_.steady_warps = (end.warp_cycles - steady_from_.warp_cycles) / cycles;
 }
 
 // A trace that was cut short has barriers that nobody completes.
@@ -289,8 +298,7 @@ Replayed Multiprocessor::summary() {
   result_.cycles = std::max({is_over ? end_ : now_, memory_.drained(), 1.});
   result_.instructions = static_cast<double>(instructions_);
   if (result_.steady_rate == 0) note_steady_rate(result_.cycles);
-  for (const Warp& warp : warps_)
-    result_.warp_cycles += warp.trace == nullptr ? 0 : std::max(now_ - warp.start, 0.);
+  result_.warp_cycles = progress(now_).warp_cycles;
 
   const auto busy = [&](Limit limit) -> double& {
     return result_.busy[static_cast<std::size_t>(limit)];

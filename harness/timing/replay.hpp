@@ -47,6 +47,7 @@ struct Replayed {
   double cycles = 0;        ///< Until the end, or until it was stopped.
   double instructions = 0;  ///< By then.
   double steady_rate = 0;   ///< Instructions a cycle, while it had all its resident blocks.
+  double steady_warps = 0;  ///< The warps alive, on average over that time.
   double warp_cycles = 0;   ///< Each warp's life, added up.
   std::array<double, static_cast<std::size_t>(Limit::kLoadLatency)> busy{};  ///< Cycles, by Limit.
   std::vector<InstructionTime> by_instruction{};  ///< See InstructionTime.

@@ -85,6 +85,33 @@ TEST(Card, TheSimulatedDeviceHasItsPropertiesAndItsSpeed) {
   EXPECT_GT(small.launches.at(0).predicted.ms, 2 * usual.launches.at(0).predicted.ms);
 }
 
+// Two of these blocks fit on a multiprocessor, so an odd number leaves the last wave half empty.
+TEST(Prediction, TheLastOfManyWavesHardlyChangesTheShares) {
+  const ScratchFolder folder;
+  const Path file = write_in(folder, "program.cu", R"(
+    __global__ void spin(float* x) {
+      float sum = x[threadIdx.x];
+      for (int i = 0; i < 8000; ++i) sum = sum * 0.5F + 1;
+      x[1024 + blockIdx.x * 1024 + threadIdx.x] = sum;
+    }
+    int main() {
+      float* x;
+      cudaMalloc(&x, 64 << 20);
+      cudaMemset(x, 0, 64 << 20);
+      for (int each : {3, 40, 41, 120, 121}) spin<<<132 * each, 1024>>>(x);
+      cudaDeviceSynchronize();
+    })");
+  const ProgramReport report = why(tools(), {{{file}}});
+  ASSERT_EQ(report.launches.size(), 5U);
+  const auto predicted = [&](std::size_t launch) { return report.launches[launch].predicted; };
+  EXPECT_LT(predicted(0).reached_occupancy, 0.9 * predicted(1).reached_occupancy);
+  for (const std::size_t even : {1U, 3U}) {
+    EXPECT_NEAR(predicted(even + 1).reached_occupancy, predicted(even).reached_occupancy, 0.02);
+    EXPECT_NEAR(predicted(even + 1).limit_share, predicted(even).limit_share, 0.02);
+    EXPECT_GT(predicted(even + 1).ms, predicted(even).ms);
+  }
+}
+
 TEST(Prediction, IsTheSameOnAnyNumberOfThreads) {
   const ScratchFolder folder;
   std::set<std::string> predictions;
