@@ -19,8 +19,8 @@ grep -q 'too slow' "$work/report" || fail "chapter 1's starter was not found to 
 [[ ! -e build/libwarpwise-cuda.so ]] || fail "a check built more than it needs"
 build/warpwise why book/listings/first_program.cu || fail "\`why\` did not build its own library"
 
-# The quick tests that lean hardest on the libraries.
-for tests in support cli classroom; do scripts/build.sh "test-$tests"; done
+# Every test must compile. Those that are run are the quick ones that lean hardest on the libraries.
+scripts/build.sh all
 build/tests/test-support --gtest_brief=1
 build/tests/test-cli --gtest_brief=1 --gtest_filter='*Help*:*WrongCall*'
 build/tests/classroom/test-classroom --gtest_brief=1 --gtest_filter='-*Browser*:*Phone*' # Chromium is still being installed
