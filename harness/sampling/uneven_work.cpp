@@ -40,6 +40,9 @@ class TripCounter final : public sim::Observer {
   TripCounter(const LoopLengths& lengths, std::map<std::uint64_t, double>& work)
       : lengths_(lengths), work_(work) {}
 
+  [[nodiscard]] sim::Need need_for(const sim::Op& op, std::uint32_t /*pc*/) const override {
+    return op.flow == sim::Flow::kBranch ? sim::Need::kAlways : sim::Need::kNever;
+  }
   void on_block(sim::Block& block) override {
     cluster_ = block.launch().cluster_of(block.assignment().index);
     sum_ = lengths_.at(nullptr) * static_cast<double>(block.warps().size());
