@@ -52,6 +52,7 @@ inline std::vector<std::string> headless_chromium(const ScratchFolder& folder,
           "--headless",
           "--no-sandbox",
           "--disable-gpu",
+          "--allow-pre-commit-input",  // otherwise a key is lost while a long page is first drawn
           "--disable-background-networking",
           "--disable-component-update",
           "--user-data-dir=" + (folder.path() / "profile").string(),
