@@ -1,6 +1,6 @@
 /// @file
-/// Finds how a warp's addresses lie, so that `addressing.cpp` can check them all at once. The loops
-/// have no branches, so that they vectorise.
+/// Finds how a warp's addresses lie, so that `usual_access.hpp` can check them all at once. The
+/// loops have no branches, so that they vectorise.
 #pragma once
 
 #include "sim/addressing.hpp"

@@ -1,5 +1,5 @@
 /// @file
-/// The simulated card's allocations. The runtime makes them, and `addressing.cpp` looks them up.
+/// The simulated card's allocations. The runtime makes them, and `usual_access.hpp` finds them.
 #pragma once
 
 #include <array>
